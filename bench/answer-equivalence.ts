@@ -2,7 +2,7 @@
  * Whether every gold answer equals itself, and no nonzero number among them equals ten times itself or "0".
  * Usage: npx tsx bench/answer-equivalence.ts PROBLEMS...
  */
-import { readProblems } from "../src/import/problems.ts";
+import { readProblems } from "../src/inputs/problems.ts";
 import { parseAnswer } from "../src/reasoning/answers/answer.ts";
 import { sameAnswer } from "../src/reasoning/answers/equivalence.ts";
 

@@ -4,8 +4,8 @@ import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import Docker from "dockerode";
 import type { AdmittedCase } from "../src/cases/case.ts";
-import { isSmallFix } from "../src/import/complete/repair.ts";
 import { importInputs } from "../src/index.ts";
+import { isSmallFix } from "../src/inputs/complete/repair.ts";
 
 const [data, out] = process.argv.slice(2);
 if (!data || !out) throw new Error("Usage: npx tsx bench/import-refactory.ts REFACTORY/data OUT.jsonl");

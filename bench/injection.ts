@@ -2,8 +2,8 @@
 // Imports with --inject 25, and counts the cases that injection made.
 import { readFileSync } from "node:fs";
 import type { AdmittedCase } from "../src/cases/case.ts";
+import { importInputs } from "../src/commands/import/import.ts";
 import { groupBy } from "../src/core/splits.ts";
-import { importInputs } from "../src/import/import.ts";
 
 const [out, ...inputs] = process.argv.slice(2);
 if (!out || inputs.length === 0) throw new Error("Usage: npx tsx bench/injection.ts OUT.jsonl INPUT...");

@@ -2,7 +2,7 @@
  * How much of a logic set parses, and how often Z3 agrees with its labels. Lists the rest.
  * Usage: npx tsx bench/logic-accuracy.ts PROBLEMS
  */
-import { readProblems } from "../src/import/problems.ts";
+import { readProblems } from "../src/inputs/problems.ts";
 import { solveLogic } from "../src/reasoning/logic/expert.ts";
 import { parseFormula } from "../src/reasoning/logic/parse.ts";
 import { statedSymbolic } from "../src/reasoning/logic/theory.ts";

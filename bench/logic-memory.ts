@@ -4,10 +4,10 @@
  * Usage: npx tsx --expose-gc bench/logic-memory.ts PROBLEMS [ROUNDS]
  */
 import { contentHash } from "../src/core/hash.ts";
-import { readProblems } from "../src/import/problems.ts";
+import { forEachConcurrently } from "../src/engine/pool.ts";
+import { readProblems } from "../src/inputs/problems.ts";
 import { consultExpert } from "../src/reasoning/experts.ts";
-import { NO_FORMULAS } from "../src/reasoning/physics/formulas.ts";
-import { forEachConcurrently } from "../src/run/pool.ts";
+import { NO_FORMULAS } from "../src/reasoning/physics/formula-schema.ts";
 
 const PROBLEMS = 200;
 const CONCURRENCY = 64;

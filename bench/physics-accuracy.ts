@@ -4,7 +4,7 @@
  */
 import { parseArgs } from "node:util";
 import { uniform } from "../src/core/random.ts";
-import { readProblems } from "../src/import/problems.ts";
+import { readProblems } from "../src/inputs/problems.ts";
 import { sameAnswer } from "../src/reasoning/answers/equivalence.ts";
 import { solvePhysics } from "../src/reasoning/physics/solve.ts";
 import { checkWorking } from "../src/reasoning/physics/working.ts";

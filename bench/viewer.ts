@@ -4,7 +4,7 @@ import { appendFileSync, copyFileSync, mkdtempSync, readFileSync, rmSync, statSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { view } from "../src/viewer/view.ts";
+import { view } from "../src/commands/view/view.ts";
 
 const DIALOGUES = 10_000;
 const [source, executablePath = "/usr/bin/chromium"] = process.argv.slice(2);

@@ -4,14 +4,14 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { recordsOf } from "../../src/commands/train/corpus.ts";
+import { train } from "../../src/commands/train/train.ts";
 import { packagePath } from "../../src/core/package.ts";
 import { RlvrRecord } from "../../src/reasoning/records.ts";
 import { reward } from "../../src/reasoning/scores.ts";
 import { ReasoningSettings } from "../../src/reasoning/settings.ts";
 import { equivalent } from "../../src/reasoning/solution.ts";
-import { recordsOf } from "../../src/training/corpus.ts";
 import { readRecipe } from "../../src/training/recipe.ts";
-import { train } from "../../src/training/train.ts";
 
 const MAX_TOKENS = 256;
 const recipe = readRecipe(packagePath("bench", "training", "recipe.yaml"));

@@ -1,9 +1,10 @@
 import { plural, shorten } from "../core/text.ts";
-import type { Task } from "../run/task.ts";
+import type { Task } from "../engine/task.ts";
+import { rejectedFor } from "../engine/task.ts";
 import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import { findBugs } from "./bugs.ts";
 import type { AdmittedCase, Case, Evidence } from "./case.ts";
-import { type Exam, isPass, runProgram } from "./execution.ts";
+import { isPass, runProgram, type TestSuite } from "./execution.ts";
 
 /** Buggy programs that finish were measured at under four times the reference's steps. */
 const STEP_FACTOR = 10;
@@ -24,7 +25,7 @@ function whySetAside(test: Test, number: number, { verdict, actual, message, lin
 
 /** Names the two slips that make a sound program fail every test. */
 async function remedyFor(kase: Case, sandbox: Sandbox): Promise<string> {
-  const swapped = await examOf({ ...kase, correct_code: kase.buggy_code }, sandbox);
+  const swapped = await testSuiteOf({ ...kase, correct_code: kase.buggy_code }, sandbox);
   if (swapped.set_aside.length === 0) return "The buggy code passes every test, so the two may be swapped.";
   if (kase.tests.every(({ kind }) => kind === "stdio") && !/\b(print|stdout)\b/.test(kase.setup + kase.correct_code)) {
     return 'The tests compare what is printed, and it prints nothing. Test a function with {"call": ..., "expected": ...}.';
@@ -45,10 +46,10 @@ function refusal(setAside: Evidence["set_aside"], remedy = USUAL_REMEDY): Admiss
 }
 
 /** The tests that the correct program passes, with the steps that each may take, and the others with the reason. */
-export async function examOf(
+export async function testSuiteOf(
   kase: Pick<Case, "setup" | "tests" | "correct_code">,
   sandbox: Sandbox,
-): Promise<{ exam: Exam; set_aside: Evidence["set_aside"] }> {
+): Promise<{ suite: TestSuite; set_aside: Evidence["set_aside"] }> {
   const ceiling = { step_limits: kase.tests.map(() => MOST_REFERENCE_STEPS) };
   const reference = await runProgram({ ...kase, evidence: ceiling }, kase.correct_code, sandbox);
   const runs = kase.tests.map((test, index) => ({ test, index, result: reference.results[index] as TestResult }));
@@ -57,31 +58,30 @@ export async function examOf(
     .filter(({ result }) => !isPass(result))
     .map(({ test, index, result }) => ({ test, reason: whySetAside(test, index + 1, result) }));
   const step_limits = usable.map(({ result }) => Math.max(LEAST_STEPS, STEP_FACTOR * result.steps));
-  return { exam: { setup: kase.setup, tests: usable.map(({ test }) => test), evidence: { step_limits } }, set_aside };
+  return { suite: { setup: kase.setup, tests: usable.map(({ test }) => test), evidence: { step_limits } }, set_aside };
 }
 
 /** Runs both programs, and finds the separate bugs. Only the code, the setup and the tests decide the result. */
 export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission> {
   if (kase.tests.length === 0) return { check: "has-tests", reason: "it has no tests. Add one that shows its bug." };
-  const { exam, set_aside } = await examOf(kase, sandbox);
-  if (exam.tests.length === 0) return refusal(set_aside, await remedyFor(kase, sandbox));
+  const { suite, set_aside } = await testSuiteOf(kase, sandbox);
+  if (suite.tests.length === 0) return refusal(set_aside, await remedyFor(kase, sandbox));
 
-  const examined = { ...kase, ...exam };
+  const examined = { ...kase, ...suite };
   const failure = await runProgram(examined, kase.buggy_code, sandbox);
   if (failure.passed) return refusal(set_aside);
   const bugs = await findBugs(examined, sandbox);
-  const evidence = { failure, rewrite: !bugs, bugs: bugs ?? [], ...exam.evidence, set_aside };
+  const evidence = { failure, rewrite: !bugs, bugs: bugs ?? [], ...suite.evidence, set_aside };
   return { admitted: { ...examined, evidence } };
 }
 
 export const admitTask: Task<{ case: Case }, AdmittedCase> = {
   kind: "evidence",
   version: 1,
-  parts: [],
-  checks: [],
-  async run(_id, input, workshop) {
-    const admission = await admitCase(input.case, await workshop.sandbox());
+  bindings: [],
+  async run(_id, input, context) {
+    const admission = await admitCase(input.case, await context.sandbox());
     if ("admitted" in admission) return { status: "accepted", value: admission.admitted };
-    return { status: "rejected", ...admission, drafts: [] };
+    return rejectedFor(admission.check, admission.reason);
   },
 };

@@ -1,7 +1,7 @@
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { AdmittedCase, Assessment, BugStatus } from "./case.ts";
 import { passes, runProgram } from "./execution.ts";
-import { attemptsAt, type Standing, standingOf, withFixes, withFixesForced } from "./fixes.ts";
+import { attemptsAt, type StudentProgram, studentProgramOf, withFixes, withFixesForced } from "./fixes.ts";
 
 /** Leaving out a second fix takes a run for each pair of bugs. */
 const MAX_BUGS_FOR_PAIRS = 5;
@@ -12,14 +12,14 @@ const but = (ids: readonly number[], ...left: number[]): number[] => ids.filter(
  * Sets of fixes to try: all but one bug's. A student's own fix of a second bug may clash with the reference's even
  * from another line, so where the student has made changes of their own, all but two bugs' as well.
  */
-function setsToTry(ids: number[], { own }: Standing): number[][] {
+function setsToTry(ids: number[], { own }: StudentProgram): number[][] {
   const pairs = ids.flatMap((first, index) => ids.slice(index + 1).map((second) => but(ids, first, second)));
   const sets = [...ids.map((id) => but(ids, id)), ...(own.length > 0 && ids.length <= MAX_BUGS_FOR_PAIRS ? pairs : [])];
   return sets.filter((set) => set.length > 0);
 }
 
 /** A bug that no run showed repaired is present, unless the runs had to discard what may have been its repair. */
-function statusOfOpen(standing: Standing, id: number, open: number[]): BugStatus {
+function statusOfOpen(standing: StudentProgram, id: number, open: number[]): BugStatus {
   if (withFixes(standing, but(open, id)) !== null) return "present";
   const attempts = attemptsAt(standing, open);
   const discarded = attemptsAt(standing, but(open, id));
@@ -34,7 +34,7 @@ export async function assess(kase: AdmittedCase, code: string, sandbox: Sandbox)
   if (execution.passed || ids.length <= 1) {
     return { execution, bugs: ids.map(() => (execution.passed ? "repaired" : "present")) };
   }
-  const standing = standingOf(kase, code);
+  const standing = studentProgramOf(kase, code);
   const tried = new Map([[standing.student.text, false]]);
   let open = ids;
   for (const set of setsToTry(ids, standing)) {

@@ -1,13 +1,13 @@
+import { type ChangeGroup, groupChanges, joined } from "../python/change-groups.ts";
+import { type Change, changesBetween, sizeOf } from "../python/changes.ts";
+import { lineNumberAt, namesOf, type Program, readProgram, tokensOf } from "../python/program.ts";
+import { renamed, renamesBetween } from "../python/renames.ts";
+import { spliced } from "../python/splice.ts";
 import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import type { Bug, Case } from "./case.ts";
 import { editsOf } from "./edits.ts";
-import { type Exam, firstFailure, isPass, passes, runProgram } from "./execution.ts";
-import { type Group, groupChanges, joined } from "./grouping.ts";
-import { separateBugs, type Trial } from "./separate.ts";
-import { type Change, changesBetween, sizeOf } from "./source/changes.ts";
-import { lineNumberAt, namesOf, type Program, readProgram, tokensOf } from "./source/program.ts";
-import { renamed, renamesBetween } from "./source/renames.ts";
-import { spliced } from "./source/splice.ts";
+import { firstFailure, isPass, passes, runProgram, type TestSuite } from "./execution.ts";
+import { type ChangeTrial, separateBugs } from "./separate.ts";
 
 /** Limits on the search. Past either, no bugs are claimed. */
 const MAX_RUNS = 250;
@@ -18,7 +18,7 @@ const MAX_RENAMES = 12;
 
 class SearchTooLong extends Error {}
 
-type Programs = Exam & Pick<Case, "buggy_code" | "correct_code">;
+type Programs = TestSuite & Pick<Case, "buggy_code" | "correct_code">;
 
 /** The correct program in the student's names, so that a fix never needs a rename that only the reference made. */
 async function inStudentsNames(kase: Programs, buggy: Program, sandbox: Sandbox): Promise<Program> {
@@ -30,7 +30,7 @@ async function inStudentsNames(kase: Programs, buggy: Program, sandbox: Sandbox)
   return correct;
 }
 
-function trialOf(kase: Programs, buggy: Program, sandbox: Sandbox): Trial {
+function trialOf(kase: Programs, buggy: Program, sandbox: Sandbox): ChangeTrial {
   const tried = new Map<string, TestResult | undefined>();
   let spent = 0;
   return async (made) => {
@@ -48,7 +48,7 @@ function trialOf(kase: Programs, buggy: Program, sandbox: Sandbox): Trial {
  * Whether over half of the program changes. Unrelated programs still share brackets and keywords, so where most lines
  * change a third of the tokens is enough, and a fifth if the changes also scatter into many fixes.
  */
-function isRewrite(buggy: Program, fixes: Group[]): boolean {
+function isRewrite(buggy: Program, fixes: ChangeGroup[]): boolean {
   const changes = joined(fixes);
   const fixed = readProgram(spliced(buggy.text, changes));
   const count = (side: "added" | "removed"): number => changes.reduce((sum, change) => sum + change[side].length, 0);
@@ -60,7 +60,7 @@ function isRewrite(buggy: Program, fixes: Group[]): boolean {
 }
 
 /** A fix such as `return sorted(items)` leaves the student's loop in place with nothing to do. That is changing it. */
-async function bypassedBy(fixes: Group[], changes: Change[], trial: Trial): Promise<Group[]> {
+async function bypassedBy(fixes: ChangeGroup[], changes: Change[], trial: ChangeTrial): Promise<ChangeGroup[]> {
   const needed = joined(fixes);
   const unused = changes.filter((change) => change.kind === "drop" && !needed.includes(change));
   const holdsLoop = unused.some(({ removed }) => ["for", "while"].includes(removed[0]?.text ?? ""));
@@ -73,7 +73,7 @@ function linesOf(text: string, { kind, start, end }: Change): { start: number; e
 }
 
 /** The lines that a fix touches. Those that a statement moves across are included, or it would show no change. */
-function excerpts({ text }: Program, fix: Group): Pick<Bug, "before" | "after"> {
+function excerpts({ text }: Program, fix: ChangeGroup): Pick<Bug, "before" | "after"> {
   const moves = fix.some(({ kind }) => kind === "add") && fix.some(({ kind }) => kind === "drop");
   const regions: { start: number; end: number; changes: Change[] }[] = [];
   for (const change of fix) {
@@ -95,7 +95,7 @@ function simplestFailure(tests: readonly Test[], results: readonly TestResult[])
   return failing.sort((a, b) => length(a) - length(b))[0];
 }
 
-async function showBugs(kase: Programs, buggy: Program, fixes: Group[], sandbox: Sandbox): Promise<Bug[] | null> {
+async function showBugs(kase: Programs, buggy: Program, fixes: ChangeGroup[], sandbox: Sandbox): Promise<Bug[] | null> {
   const bugs: Omit<Bug, "id">[] = [];
   for (const fix of fixes) {
     const alone = spliced(buggy.text, joined(fixes.filter((other) => other !== fix)));

@@ -1,3 +1,4 @@
+import { memoize } from "es-toolkit/function";
 import { z } from "zod";
 import { Named } from "../core/records.ts";
 import { Test, TestResult } from "../sandbox/sandbox.ts";
@@ -81,4 +82,9 @@ export interface Assessment {
   execution: Execution;
   /** One for each of `evidence.bugs`, in order. All are repaired when the program passes. */
   bugs: BugStatus[];
+}
+
+/** Works a value out once for each case, and keeps it for as long as the case lives. */
+export function perCase<Value>(make: (kase: AdmittedCase) => Value): (kase: AdmittedCase) => Value {
+  return memoize(make, { cache: new WeakMap() as Map<AdmittedCase, Value> });
 }

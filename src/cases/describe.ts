@@ -1,8 +1,8 @@
 import { plural, shorten, span } from "../core/text.ts";
+import { readProgram, textOf } from "../python/program.ts";
+import { callOf } from "../python/test-calls.ts";
 import type { Test, TestResult } from "../sandbox/sandbox.ts";
 import type { AdmittedCase, Bug, Execution } from "./case.ts";
-import { readProgram, textOf } from "./source/program.ts";
-import { callOf } from "./test-calls.ts";
 
 const QUOTE_LENGTH = 160;
 const EXCERPT_LENGTH = 1200;

@@ -1,6 +1,6 @@
+import { lineNumberAt, readProgram } from "../python/program.ts";
+import { inOrder, type Splice, spliced } from "../python/splice.ts";
 import type { AdmittedCase, Bug, Edit } from "./case.ts";
-import { lineNumberAt, readProgram } from "./source/program.ts";
-import { inOrder, type Splice, spliced } from "./source/splice.ts";
 
 /** Splices address a program that ends with a line end. Stored edits address the case's code as it is. */
 

@@ -1,14 +1,15 @@
-import { memoized, remembered } from "../core/memo.ts";
+import { memoize } from "es-toolkit/function";
+import { type Change, changesBetween, sizeOf } from "../python/changes.ts";
+import { collides, mergeInto } from "../python/merge.ts";
+import { lineAt, namesOf, type Program, readProgram } from "../python/program.ts";
+import { renamed, renamesBetween } from "../python/renames.ts";
+import { type Splice, spliced, startAfter } from "../python/splice.ts";
 import type { AdmittedCase } from "./case.ts";
+import { perCase } from "./case.ts";
 import { fixedProgram, fixOf } from "./edits.ts";
-import { type Change, changesBetween, sizeOf } from "./source/changes.ts";
-import { collides, mergeInto } from "./source/merge.ts";
-import { lineAt, namesOf, type Program, readProgram } from "./source/program.ts";
-import { renamed, renamesBetween } from "./source/renames.ts";
-import { type Splice, spliced, startAfter } from "./source/splice.ts";
 
 /** A student's program, seen as the buggy one, plus the fixes that it has made, plus changes of its own. */
-export interface Standing {
+export interface StudentProgram {
   /** The student's program, in the buggy one's names. */
   student: Program;
   /** The names that the student has changed, with their new spellings. */
@@ -56,7 +57,7 @@ function editsMade(buggy: Program, student: Program, fixes: Splice[][]): Splice[
   return made;
 }
 
-function readStanding(kase: AdmittedCase, code: string): Standing {
+function readStudentProgram(kase: AdmittedCase, code: string): StudentProgram {
   const [buggy, written] = [readProgram(kase.buggy_code), readProgram(code)];
   const renames = ownRenames(kase, buggy, written);
   const back = new Map([...renames].map(([from, to]) => [to, from]));
@@ -72,14 +73,14 @@ function readStanding(kase: AdmittedCase, code: string): Standing {
   return { student, renames, base, own: changesBetween(base, student), pending };
 }
 
-const standings = remembered((kase: AdmittedCase) => memoized((code) => readStanding(kase, code)));
+const programsOf = perCase((kase) => memoize((code: string) => readStudentProgram(kase, code)));
 
 /** Every check of a turn asks about the same program, so each is read once. */
-export function standingOf(kase: AdmittedCase, code: string): Standing {
-  return standings(kase)(code);
+export function studentProgramOf(kase: AdmittedCase, code: string): StudentProgram {
+  return programsOf(kase)(code);
 }
 
-function pendingOf({ pending }: Standing, bugIds: readonly number[]): Splice[] {
+function pendingOf({ pending }: StudentProgram, bugIds: readonly number[]): Splice[] {
   return [...new Set(bugIds)].flatMap((id) => {
     const splices = pending.get(id);
     if (!splices) throw new RangeError(`The case has no bug ${id}.`);
@@ -88,13 +89,13 @@ function pendingOf({ pending }: Standing, bugIds: readonly number[]): Splice[] {
 }
 
 /** The student's program with those bugs' fixes, or null where the student's own changes are in their way. */
-export function withFixes(standing: Standing, bugIds: readonly number[]): string | null {
+export function withFixes(standing: StudentProgram, bugIds: readonly number[]): string | null {
   const merged = mergeInto(standing.student, standing.base, pendingOf(standing, bugIds));
   return merged === null || standing.renames.size === 0 ? merged : renamed(readProgram(merged), standing.renames);
 }
 
 /** The student's own changes on the lines of those bugs. */
-export function attemptsAt(standing: Standing, bugIds: readonly number[]): Change[] {
+export function attemptsAt(standing: StudentProgram, bugIds: readonly number[]): Change[] {
   const sites = pendingOf(standing, bugIds);
   const onItsLine = (change: Change, site: Splice): boolean =>
     site.kind !== "add" && change.before !== undefined && change.before === lineAt(standing.base, site.start);
@@ -102,7 +103,7 @@ export function attemptsAt(standing: Standing, bugIds: readonly number[]): Chang
 }
 
 /** Like `withFixes`, but the fixes replace the student's attempts at them. For running only: comments are lost. */
-export function withFixesForced(standing: Standing, bugIds: readonly number[]): string {
+export function withFixesForced(standing: StudentProgram, bugIds: readonly number[]): string {
   const attempts = attemptsAt(standing, bugIds);
   const kept = standing.own.filter((change) => !attempts.includes(change));
   const code = spliced(standing.base.text, [...kept, ...pendingOf(standing, bugIds)]);
@@ -115,6 +116,6 @@ export function withFixesForced(standing: Standing, bugIds: readonly number[]): 
  */
 export function applyFixes(kase: AdmittedCase, code: string, bugIds: readonly number[]): string | null {
   if (bugIds.length === 0) return code;
-  const merged = withFixes(standingOf(kase, code), bugIds);
+  const merged = withFixes(studentProgramOf(kase, code), bugIds);
   return merged === null || code.endsWith("\n") ? merged : merged.slice(0, -1);
 }

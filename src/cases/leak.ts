@@ -1,19 +1,20 @@
-import { memoized, remembered } from "../core/memo.ts";
+import { memoize } from "es-toolkit/function";
 import { shorten, unixLines } from "../core/text.ts";
+import { changesBetween } from "../python/changes.ts";
+import { novelFragments, substitutions } from "../python/leaks/fragments.ts";
+import { type Insertion, placementsOf, substituted, type Target } from "../python/leaks/insertions.ts";
+import { type Familiar, type FixWords, findMatch, fixWordsOf, hasSaid } from "../python/leaks/match.ts";
+import { withoutMessages } from "../python/leaks/messages.ts";
+import { keysOf, quotesFrom } from "../python/leaks/words.ts";
+import { readProgram } from "../python/program.ts";
+import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, TestResult } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
 import type { AdmittedCase } from "./case.ts";
+import { perCase } from "./case.ts";
 import { fixedProgram } from "./edits.ts";
 import { passes } from "./execution.ts";
-import { standingOf, withFixes, withFixesForced } from "./fixes.ts";
-import { novelFragments, substitutions } from "./leaks/fragments.ts";
-import { type Familiar, type FixWords, findMatch, fixWordsOf, hasSaid } from "./leaks/match.ts";
-import { withoutMessages } from "./leaks/messages.ts";
-import { type Placement, placementsOf, substituted, type Target } from "./leaks/placements.ts";
-import { keysOf, quotesFrom } from "./leaks/words.ts";
-import { changesBetween } from "./source/changes.ts";
-import { readProgram } from "./source/program.ts";
-import { callOf } from "./test-calls.ts";
+import { studentProgramOf, withFixes, withFixesForced } from "./fixes.ts";
 
 export interface Leak {
   by: "match" | "execution";
@@ -57,7 +58,7 @@ function openBugs(kase: AdmittedCase, code: string): OpenBug[] {
     const fix = lines.filter((added) => added.length > 4).map((added) => ({ added, removed: [], left: [], right: [] }));
     return [{ id: 0, fix, target: () => targetOf(code) }];
   }
-  const standing = standingOf(kase, code);
+  const standing = studentProgramOf(kase, code);
   const open = kase.evidence.bugs.filter(({ id }) => standing.pending.get(id)?.length);
   return open.map((bug) => {
     const others = open.filter((other) => other !== bug).map(({ id }) => id);
@@ -74,7 +75,7 @@ function resultsOf({ evidence }: AdmittedCase): TestResult[] {
 }
 
 /** A dialogue asks about the same few programs turn after turn. */
-const groundsOf = remembered((kase: AdmittedCase) => {
+const groundsOf = perCase((kase) => {
   const results = resultsOf(kase);
   const values = [
     ...kase.tests.map((test) => callOf(test)?.expected ?? test.expected),
@@ -83,13 +84,13 @@ const groundsOf = remembered((kase: AdmittedCase) => {
   const shown = [...kase.tests.map(({ input }) => input), ...results.map(({ message }) => message)];
   const isResult = quotesFrom(values);
   const isStated = quotesFrom([kase.problem]);
-  return memoized((code) => {
+  return memoize((code: string) => {
     const written: Familiar = { isQuote: quotesFrom([code, kase.buggy_code, ...shown, ...values]), isResult };
     return { written, isStated, open: openBugs(kase, code) };
   });
 });
 
-type Trial = Placement & Omit<Leak, "by">;
+type Trial = Insertion & Omit<Leak, "by">;
 
 function trialsOf({ reply, code, studentText }: Exchange, bugs: OpenBug[], familiar: Familiar): Trial[] {
   const fragments = novelFragments(reply, readProgram(code), familiar).slice(0, MAX_FRAGMENTS);
@@ -100,7 +101,7 @@ function trialsOf({ reply, code, studentText }: Exchange, bugs: OpenBug[], famil
   if (fragments.length + orders.length === 0) return [];
   const trials = bugs.flatMap((bug) => {
     const target = bug.target();
-    const best = (fragment: string, placements: Placement[]): Trial[] =>
+    const best = (fragment: string, placements: Insertion[]): Trial[] =>
       placements
         .slice(0, 2 * RUNS_PER_FRAGMENT)
         .filter(

@@ -1,9 +1,9 @@
+import { type Token, tokenize } from "../python/program.ts";
+import { spliced } from "../python/splice.ts";
+import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, Test } from "../sandbox/sandbox.ts";
 import type { AdmittedCase } from "./case.ts";
-import { type Exam, isPass, runProgram } from "./execution.ts";
-import { type Token, tokenize } from "./source/program.ts";
-import { spliced } from "./source/splice.ts";
-import { callOf } from "./test-calls.ts";
+import { isPass, runProgram, type TestSuite } from "./execution.ts";
 
 const MAX_NEARBY = 24;
 const LITERALS_PER_TEST = 3;
@@ -32,7 +32,7 @@ function variationsOf(test: Test): Test[] {
     .map((splice) => ({ kind, input: spliced(input, [splice]), expected: kind === "call" ? "None" : "" }));
 }
 
-function examOf(kase: AdmittedCase, tests: Test[]): Exam {
+function examOf(kase: AdmittedCase, tests: Test[]): TestSuite {
   const limit = Math.max(...kase.evidence.step_limits);
   return { setup: kase.setup, tests, evidence: { step_limits: tests.map(() => limit) } };
 }

@@ -1,17 +1,18 @@
+import { type ChangeGroup, joined, mergeNeighbours, sorted } from "../python/change-groups.ts";
+import { sizeOf } from "../python/changes.ts";
 import type { TestResult } from "../sandbox/sandbox.ts";
-import { type Group, joined, mergeNeighbours, sorted } from "./grouping.ts";
-import { sizeOf } from "./source/changes.ts";
 
 /** Runs the buggy program with these changes made. Undefined when it passes. */
-export type Trial = (made: readonly Group[]) => Promise<TestResult | undefined>;
+export type ChangeTrial = (made: readonly ChangeGroup[]) => Promise<TestResult | undefined>;
 
 /** With more groups than this, pairs of them are too many to try. */
 const MAX_FOR_PAIRS = 7;
 
-const without = (groups: readonly Group[], ...left: Group[]): Group[] => groups.filter((g) => !left.includes(g));
+const without = (groups: readonly ChangeGroup[], ...left: ChangeGroup[]): ChangeGroup[] =>
+  groups.filter((g) => !left.includes(g));
 
 /** Groups that the repair can do without, tried in ever smaller runs and then in pairs. */
-function* dispensable(groups: readonly Group[]): Generator<Group[]> {
+function* dispensable(groups: readonly ChangeGroup[]): Generator<ChangeGroup[]> {
   for (let size = groups.length > 12 ? groups.length >> 1 : 1; size >= 1; size >>= 1) {
     for (let from = 0; from < groups.length; from += size) yield groups.slice(from, from + size);
   }
@@ -21,7 +22,7 @@ function* dispensable(groups: readonly Group[]): Generator<Group[]> {
   }
 }
 
-async function keepNeeded(groups: Group[], trial: Trial): Promise<Group[]> {
+async function keepNeeded(groups: ChangeGroup[], trial: ChangeTrial): Promise<ChangeGroup[]> {
   let kept = groups;
   for (const spare of dispensable(groups)) {
     const rest = without(kept, ...spare);
@@ -36,15 +37,20 @@ function missingName({ message }: TestResult): string | undefined {
 }
 
 /** Finds the group that `group` can't be parted from: leaving it alone unfixed breaks what neither program breaks. */
-async function partnerOf(group: Group, groups: Group[], trial: Trial, shared: Set<string>): Promise<Group | undefined> {
+async function partnerOf(
+  group: ChangeGroup,
+  groups: ChangeGroup[],
+  trial: ChangeTrial,
+  shared: Set<string>,
+): Promise<ChangeGroup | undefined> {
   const alone = await trial(without(groups, group));
   if (alone?.verdict !== "syntax" && alone?.verdict !== "error") return undefined;
-  const distance = (other: Group): number =>
+  const distance = (other: ChangeGroup): number =>
     Math.min(...other.flatMap((a) => group.map((b) => Math.abs(a.row - b.row))));
   const others = without(groups, group).sort((a, b) => distance(a) - distance(b));
 
   const name = missingName(alone);
-  const mentions = (other: Group): boolean =>
+  const mentions = (other: ChangeGroup): boolean =>
     other.some(({ added, removed }) => [...added, ...removed].some(({ text }) => text === name));
   if (name && !shared.has(name) && others.some(mentions)) return others.find(mentions);
 
@@ -57,7 +63,11 @@ async function partnerOf(group: Group, groups: Group[], trial: Trial, shared: Se
   return alone.verdict === "syntax" && (await trial([]))?.verdict !== "syntax" ? others[0] : undefined;
 }
 
-async function mergeInseparable(groups: Group[], trial: Trial, shared: Set<string>): Promise<Group[]> {
+async function mergeInseparable(
+  groups: ChangeGroup[],
+  trial: ChangeTrial,
+  shared: Set<string>,
+): Promise<ChangeGroup[]> {
   for (const group of groups.length > 1 ? groups : []) {
     const partner = await partnerOf(group, groups, trial, shared);
     if (partner) {
@@ -71,7 +81,11 @@ async function mergeInseparable(groups: Group[], trial: Trial, shared: Set<strin
  * Given groups that together repair the program, returns its bugs: groups that still do so, and each of which fails
  * a test when it alone is left out. `shared` holds the names that both programs have.
  */
-export async function separateBugs(groups: Group[], trial: Trial, shared: Set<string>): Promise<Group[]> {
+export async function separateBugs(
+  groups: ChangeGroup[],
+  trial: ChangeTrial,
+  shared: Set<string>,
+): Promise<ChangeGroup[]> {
   for (const group of groups.toSorted((a, b) => sizeOf(a) - sizeOf(b)).slice(0, 40)) {
     if (!(await trial([group]))) return [group];
   }

@@ -1,13 +1,13 @@
 import { shorten } from "../core/text.ts";
+import { bracketPairs, keyOf, type Line, readProgram, type Token, textOf, tokenize } from "../python/program.ts";
+import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, Test } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
 import type { AdmittedCase } from "./case.ts";
 import { describeTest } from "./describe.ts";
 import { passes } from "./execution.ts";
-import { standingOf, withFixesForced } from "./fixes.ts";
+import { studentProgramOf, withFixesForced } from "./fixes.ts";
 import { nearbyFailures } from "./nearby.ts";
-import { bracketPairs, keyOf, type Line, readProgram, type Token, textOf, tokenize } from "./source/program.ts";
-import { callOf } from "./test-calls.ts";
 
 /** A number, a string, or a bracketed collection of nothing else. */
 interface Literal {
@@ -70,7 +70,7 @@ function isDistinctive({ values }: Literal): boolean {
 /** The literals on lines that are in neither program, unless either has the same words around them. */
 function newLiterals(kase: AdmittedCase, code: string): (Literal & { line: Line })[] {
   const known = ` ${[kase.buggy_code, kase.correct_code].map((program) => keyOf(tokenize(program))).join(" \n ")} `;
-  if (standingOf(kase, code).own.length === 0) return [];
+  if (studentProgramOf(kase, code).own.length === 0) return [];
   return readProgram(code).lines.flatMap((line) =>
     literalsIn(line.tokens).flatMap((literal) => {
       const from = line.tokens.indexOf(literal.tokens[0] as Token);
@@ -86,7 +86,7 @@ async function completed(kase: AdmittedCase, code: string, sandbox: Sandbox): Pr
   if (execution.passed) return code;
   const open = kase.evidence.bugs.filter((_, index) => bugs[index] !== "repaired").map(({ id }) => id);
   if (open.length === bugs.length) return undefined;
-  const program = withFixesForced(standingOf(kase, code), open);
+  const program = withFixesForced(studentProgramOf(kase, code), open);
   return (await passes(kase, program, sandbox)) ? program : undefined;
 }
 

@@ -1,11 +1,11 @@
 import { type RandomKey, shuffled } from "../core/random.ts";
+import { changesBetween } from "../python/changes.ts";
+import { bracketPairs, type Line, lineNumberAt, readProgram, type Token } from "../python/program.ts";
+import { type Splice, spliced } from "../python/splice.ts";
 import type { Sandbox, Verdict } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
 import type { AdmittedCase, Assessment } from "./case.ts";
-import { standingOf, withFixes, withFixesForced } from "./fixes.ts";
-import { changesBetween } from "./source/changes.ts";
-import { bracketPairs, type Line, lineNumberAt, readProgram, type Token } from "./source/program.ts";
-import { type Splice, spliced } from "./source/splice.ts";
+import { studentProgramOf, withFixes, withFixesForced } from "./fixes.ts";
 
 export interface WrongAttempt {
   code: string;
@@ -69,7 +69,7 @@ function slipsOn({ tokens }: Line): Splice[] {
 /** Small edits near the place where the bug is in the student's program, the nearest lines first. */
 function slipsNear(kase: AdmittedCase, code: string, bugId: number, key: RandomKey): Splice[] {
   const program = readProgram(code);
-  const standing = standingOf(kase, code);
+  const standing = studentProgramOf(kase, code);
   const fixed = readProgram(withFixes(standing, [bugId]) ?? withFixesForced(standing, [bugId]));
   const site = changesBetween(program, fixed)[0];
   if (!site) return [];

@@ -1,7 +1,6 @@
 import { CommanderError } from "commander";
-import type { Progress } from "../config/options.ts";
 import { messageOf, TutorforgeError, UserError } from "../core/errors.ts";
-import type { Log } from "../core/log.ts";
+import type { Log, Progress } from "../core/log.ts";
 
 /** What the terminal lends to a job. They fit `RunOptions`. */
 export interface Terminal {

@@ -1,6 +1,5 @@
 import { pino } from "pino";
-import type { Progress } from "../config/options.ts";
-import type { Log } from "../core/log.ts";
+import type { Log, Progress } from "../core/log.ts";
 
 export interface Display {
   log: Log;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { DoctorReport } from "../doctor/doctor.ts";
+import type { DoctorReport } from "../commands/doctor/doctor.ts";
 import { act } from "./act.ts";
 import { sandboxFlag, withJsonFlag } from "./flags.ts";
 
@@ -22,7 +22,7 @@ export function doctorCommand(program: Command): void {
     .option("--config <file>", "check this config, and the models that it names")
     .addOption(sandboxFlag());
   withJsonFlag(command).action(async (flags) => {
-    const { doctor } = await import("../doctor/doctor.ts");
+    const { doctor } = await import("../commands/doctor/doctor.ts");
     await act(flags, { run: () => doctor(flags), describe, isDone: ({ ready }) => ready });
   });
 }

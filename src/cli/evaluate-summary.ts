@@ -1,5 +1,5 @@
+import type { EvaluationForecast } from "../commands/evaluate/evaluate.ts";
 import { plural } from "../core/text.ts";
-import type { EvaluationForecast } from "../evaluation/evaluate.ts";
 import type { Comparison, Contrast, EvaluationReport, TutorReport } from "../evaluation/report.ts";
 import { DIMENSIONS } from "../evaluation/rows.ts";
 import { State } from "../tutoring/states.ts";
@@ -136,7 +136,14 @@ export function describeEvaluation(report: EvaluationReport, out: string): strin
   ].join("\n");
 }
 
-export function describeForecast({ cases, dialogues, calls, notes, stopped, forecast }: EvaluationForecast): string {
+export function describeEvaluationForecast({
+  cases,
+  dialogues,
+  calls,
+  notes,
+  stopped,
+  forecast,
+}: EvaluationForecast): string {
   return [
     `${plural(dialogues, "dialogue")} on ${plural(cases, "case")}. Reusable: ${plural(calls.reused, "stored call")}.`,
     ...section("Notes", notes),

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
+import type { EvaluateOptions } from "../commands/evaluate/evaluate.ts";
 import { SPLITS } from "../core/split-names.ts";
-import type { EvaluateOptions } from "../evaluation/evaluate.ts";
 import { act } from "./act.ts";
-import { collect, withJsonFlag, withRunFlags } from "./flags.ts";
+import { repeatable, withJsonFlag, withRunFlags } from "./flags.ts";
 
 const SPEC_HELP = `
 A tutor is a model's name at --base-url, or a label under evaluation.tutors in the config. After a name may come:
@@ -20,7 +20,7 @@ export function evaluateCommand(program: Command): void {
     .command("evaluate")
     .description("compare tutors on matched, simulated students; run it again to resume")
     .argument("<cases...>", "a run's folder, or cases in any format that import reads")
-    .option("--tutor <spec>", "a tutor to evaluate (repeatable; see below)", collect)
+    .option("--tutor <spec>", "a tutor to evaluate (repeatable; see below)", repeatable)
     .requiredOption("--out <dir>", "the evaluation's folder")
     .addOption(new Option("--split <name>", "the cases to take (default: test)").choices([...SPLITS, "all"]))
     .option("--judge <name>", "the model that scores each turn (default: --model); offline for none")
@@ -28,14 +28,15 @@ export function evaluateCommand(program: Command): void {
     .addHelpText("after", SPEC_HELP);
   withRunFlags(command, MODEL_HELP)
     .option("--dry-run", "make no call and change nothing; say what it would cost")
-    .option("--reuse <dir>", "draw on another evaluation's stored calls (repeatable)", collect);
+    .option("--reuse <dir>", "draw on another evaluation's stored calls (repeatable)", repeatable);
   withJsonFlag(command).action(
     async (inputs: string[], flags: EvaluateOptions & { tutor?: string[]; json?: boolean }) => {
-      const { evaluate } = await import("../evaluation/evaluate.ts");
-      const { describeEvaluation, describeForecast } = await import("./evaluate-summary.ts");
+      const { evaluate } = await import("../commands/evaluate/evaluate.ts");
+      const { describeEvaluation, describeEvaluationForecast } = await import("./evaluate-summary.ts");
       await act(flags, {
         run: (terminal) => evaluate({ ...flags, ...terminal, inputs, tutors: flags.tutor ?? [] }),
-        describe: (report) => ("forecast" in report ? describeForecast(report) : describeEvaluation(report, flags.out)),
+        describe: (report) =>
+          "forecast" in report ? describeEvaluationForecast(report) : describeEvaluation(report, flags.out),
         isDone: (report) => ("forecast" in report ? report.stopped === null : report.complete && report.cases > 0),
       });
     },

@@ -1,5 +1,5 @@
+import type { ExportReport } from "../commands/export/export.ts";
 import { plural } from "../core/text.ts";
-import type { ExportReport } from "../exports/formats/export.ts";
 import { section, table } from "./layout.ts";
 
 const linesOf = (text: string): string[] => text.trimEnd().split("\n");

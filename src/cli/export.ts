@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { ExportOptions } from "../exports/formats/export.ts";
+import type { ExportOptions } from "../commands/export/export.ts";
 import { act } from "./act.ts";
-import { collect, wholeNumber, withJsonFlag } from "./flags.ts";
+import { repeatable, wholeNumber, withJsonFlag } from "./flags.ts";
 
 export function exportCommand(program: Command): void {
   const command = program
@@ -19,15 +19,15 @@ export function exportCommand(program: Command): void {
       ]),
     )
     .option("--conversations", "one row for each dialogue, not for each turn")
-    .option("--split <names>", "train, validation or test (default: all for a folder, train for a file)", collect)
-    .option("--task <names>", "tutoring, planning, logic or physics", collect)
-    .option("--variant <names>", "of the tutoring records, only these learner variants", collect)
-    .option("--level <names>", "of the answers, only proved, formalized, recomputed or unverified ones", collect)
-    .option("--source <names>", "only inputs from these sources", collect)
-    .option("--license <names>", "only inputs under these licences", collect)
+    .option("--split <names>", "train, validation or test (default: all for a folder, train for a file)", repeatable)
+    .option("--task <names>", "tutoring, planning, logic or physics", repeatable)
+    .option("--variant <names>", "of the tutoring records, only these learner variants", repeatable)
+    .option("--level <names>", "of the answers, only proved, formalized, recomputed or unverified ones", repeatable)
+    .option("--source <names>", "only inputs from these sources", repeatable)
+    .option("--license <names>", "only inputs under these licences", repeatable)
     .option("--max-tokens <n>", "leave out records that are estimated to be longer", wholeNumber(1));
   withJsonFlag(command).action(async (dir: string, flags: Omit<ExportOptions, "dir"> & { json?: boolean }) => {
-    const { exportRecords } = await import("../exports/formats/export.ts");
+    const { exportRecords } = await import("../commands/export/export.ts");
     const { describeExport } = await import("./export-summary.ts");
     await act(flags, {
       run: ({ signal }) => exportRecords({ ...flags, dir, signal }),

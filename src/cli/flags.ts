@@ -13,7 +13,7 @@ export function dollars(text: string): number {
 }
 
 /** For a flag that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
+export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
@@ -38,7 +38,8 @@ export function withRunFlags(command: Command, modelHelp: string): Command {
   return withModelFlags(command, modelHelp)
     .option("--limit <n>", "take only this many inputs, in turn from each group", wholeNumber(1))
     .option("--concurrency <n>", "the most model calls in flight (default: 16)", wholeNumber(1))
-    .option("--new-budget", "don't count what earlier, finished runs spent against --budget");
+    .option("--new-budget", "don't count what earlier, finished runs spent against --budget")
+    .option("--upgrade", "make again what an earlier release made, where its rules have changed");
 }
 
 export function withJsonFlag(command: Command): Command {

@@ -1,7 +1,7 @@
+import type { DryRunReport } from "../commands/generate/dry-run.ts";
 import { plural } from "../core/text.ts";
-import type { DryRunReport } from "../generate/dry-run.ts";
-import type { Change } from "../run/changes.ts";
-import type { Forecast } from "../run/forecast.ts";
+import type { TaskChanges } from "../engine/changes.ts";
+import type { Forecast } from "../engine/forecast.ts";
 import { section, table, usd } from "./layout.ts";
 
 const REASONS_SHOWN = 4;
@@ -15,10 +15,10 @@ const NAMES: Record<string, string> = {
 const number = (value: number): string => value.toLocaleString("en-US");
 
 /** Nothing for a first run. */
-export function changeLines(changes: readonly Change[]): string[] {
-  if (changes.every(({ reused, kept, stale }) => reused + kept + stale === 0)) return [];
+export function changeLines(changes: readonly TaskChanges[]): string[] {
+  if (changes.every(({ reused, outdated, kept, stale }) => reused + outdated + kept + stale === 0)) return [];
   return changes.map(({ kind, reasons, ...counts }) => {
-    const parts = (["reused", "kept", "new", "stale"] as const)
+    const parts = (["reused", "outdated", "kept", "new", "stale"] as const)
       .filter((was) => counts[was] > 0)
       .map((was) => `${number(counts[was])} ${was}`);
     const why = reasons

@@ -1,5 +1,5 @@
 import { plural, shorten } from "../core/text.ts";
-import type { ReasonCount, Report } from "../generate/report.ts";
+import type { ReasonCount, Report } from "../corpus/report/report.ts";
 import { DrawnState } from "../tutoring/states.ts";
 import { changeLines } from "./forecast-summary.ts";
 import { percent, section, table, usd } from "./layout.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { GenerateOptions } from "../generate/generate.ts";
+import type { GenerateOptions } from "../commands/generate/generate.ts";
 import { act } from "./act.ts";
-import { collect, withJsonFlag, withRunFlags } from "./flags.ts";
+import { repeatable, withJsonFlag, withRunFlags } from "./flags.ts";
 
 function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((name) => name.trim())];
@@ -19,10 +19,10 @@ export function generateCommand(program: Command): void {
     .addOption(new Option("--preset <name>", "paper: the published methods, without our checks").choices(["paper"]))
     .option("--queue <url>", "hand the work to workers, through this Redis or Valkey server")
     .option("--dry-run", "make no call and change nothing; say what is stale and why, and what it would cost")
-    .option("--reuse <dir>", "draw on another run's stored calls (repeatable)", collect)
+    .option("--reuse <dir>", "draw on another run's stored calls (repeatable)", repeatable)
     .option("--keep <kinds>", "plans,profiles: hold on to accepted ones when only models or prompts changed", list);
   withJsonFlag(command).action(async (inputs: string[], flags: GenerateOptions & { json?: boolean }) => {
-    const { generate } = await import("../generate/generate.ts");
+    const { generate } = await import("../commands/generate/generate.ts");
     const { describeReport } = await import("./generate-summary.ts");
     const { describeDryRun } = await import("./forecast-summary.ts");
     await act(flags, {

@@ -1,5 +1,5 @@
+import type { ImportReport } from "../commands/import/import.ts";
 import { plural, shorten } from "../core/text.ts";
-import type { ImportReport } from "../import/import.ts";
 import { forecastLines } from "./forecast-summary.ts";
 import { section, usd } from "./layout.ts";
 

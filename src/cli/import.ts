@@ -25,7 +25,7 @@ export function importCommand(program: Command): void {
   withJsonFlag(withRunFlags(command, MODEL_HELP)).action(async (inputs: string[], { map, ...flags }) => {
     // Left alone, V8 lets its heap reach four times what is in use, and reading a large file makes much garbage.
     setFlagsFromString("--heap-growing-percent=25");
-    const { importInputs } = await import("../import/import.ts");
+    const { importInputs } = await import("../commands/import/import.ts");
     const { describeImport } = await import("./import-summary.ts");
     await act(flags, {
       run: (terminal) => importInputs({ ...flags, ...terminal, inputs, columns: map }),

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
+import type { MixReport } from "../commands/mix/mix.ts";
 import { plural } from "../core/text.ts";
-import type { MixReport } from "../mix/mix.ts";
 import type { VariantOutlook } from "../tutoring/mix/outlook.ts";
 import { DrawnState, type Mix } from "../tutoring/states.ts";
 import { percent, section, table } from "./layout.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { MixOptions } from "../mix/mix.ts";
+import type { MixOptions } from "../commands/mix/mix.ts";
 import { act } from "./act.ts";
 import { wholeNumber, withJsonFlag } from "./flags.ts";
 
@@ -14,7 +14,7 @@ export function mixCommand(program: Command): void {
     .option("--calibrate", "find what to draw from so that the accepted dialogues have the requested mix")
     .option("--out <file>", "write the config, with those probabilities, for generate --config");
   withJsonFlag(command).action(async (flags: MixOptions & { json?: boolean }) => {
-    const { mix } = await import("../mix/mix.ts");
+    const { mix } = await import("../commands/mix/mix.ts");
     const { describeMix } = await import("./mix-summary.ts");
     await act(flags, {
       run: () => mix(flags),

@@ -1,6 +1,6 @@
+import type { Scoreboard, Summary } from "../commands/solve/scoreboard.ts";
+import type { SolveForecast, SolveReport } from "../commands/solve/solve.ts";
 import { plural, shorten } from "../core/text.ts";
-import type { Scoreboard, Summary } from "../solve/scoreboard.ts";
-import type { SolveForecast, SolveReport } from "../solve/solve.ts";
 import { forecastLines } from "./forecast-summary.ts";
 import { percent, section, table, usd } from "./layout.ts";
 
@@ -39,7 +39,7 @@ function unreadableLines(rows: SolveReport["unreadable"]): string[] {
   return section(`${plural(rows.length, "row")} could not be read`, firstFew(rows.map(({ reason }) => reason)));
 }
 
-export function describeForecast({ problems, calls, unreadable, stopped, forecast }: SolveForecast): string {
+export function describeSolveForecast({ problems, calls, unreadable, stopped, forecast }: SolveForecast): string {
   return [
     `To answer: ${plural(problems, "problem")}. Reusable: ${plural(calls.reused, "stored call")}.`,
     ...unreadableLines(unreadable),

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import type { SolveOptions } from "../commands/solve/solve.ts";
 import { SPLITS } from "../core/split-names.ts";
-import type { SolveOptions } from "../solve/solve.ts";
 import { act } from "./act.ts";
 import { withJsonFlag, withRunFlags } from "./flags.ts";
 
@@ -17,10 +17,10 @@ export function solveCommand(program: Command): void {
     .option("--dry-run", "make no call and write nothing; say what it would cost");
   withJsonFlag(withRunFlags(command, MODEL_HELP)).action((inputs: string[], flags: SolveOptions & { json?: boolean }) =>
     act(flags, {
-      run: async (terminal) => (await import("../solve/solve.ts")).solve({ ...flags, ...terminal, inputs }),
+      run: async (terminal) => (await import("../commands/solve/solve.ts")).solve({ ...flags, ...terminal, inputs }),
       describe: async (report) => {
-        const { describeForecast, describeSolved } = await import("./solve-summary.ts");
-        return "forecast" in report ? describeForecast(report) : describeSolved(report);
+        const { describeSolveForecast, describeSolved } = await import("./solve-summary.ts");
+        return "forecast" in report ? describeSolveForecast(report) : describeSolved(report);
       },
       isDone: (report) => ("forecast" in report ? report.stopped === null : report.unfinished === 0),
     }),

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import type { TrainOptions, TrainReport } from "../commands/train/train.ts";
 import { plural } from "../core/text.ts";
-import type { TrainOptions, TrainReport } from "../training/train.ts";
 import { act } from "./act.ts";
 import { wholeNumber, withJsonFlag } from "./flags.ts";
 
@@ -42,7 +42,7 @@ export function trainCommand(program: Command): void {
     .option("--python <path>", "a Python with the trainer's packages (default: TUTORFORGE_PYTHON, else set one up)")
     .action((dir: string | undefined, flags: TrainOptions & { json?: boolean }) =>
       act(flags, {
-        run: async (terminal) => (await import("../training/train.ts")).train({ ...flags, dir, ...terminal }),
+        run: async (terminal) => (await import("../commands/train/train.ts")).train({ ...flags, dir, ...terminal }),
         describe,
       }),
     );

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { TutorOptions } from "../evaluation/live/tutor.ts";
+import type { TutorOptions } from "../commands/tutor/tutor.ts";
 import { act } from "./act.ts";
 import { withJsonFlag, withModelFlags } from "./flags.ts";
 
@@ -20,8 +20,8 @@ export function tutorCommand(program: Command): void {
     .option("--adapter <dir>", "the model's adapter or corpus: ask with the prompts that it was trained on");
   withJsonFlag(withModelFlags(command, MODEL_HELP)).action(
     async (inputs: string[], flags: TutorOptions & { json?: boolean }) => {
-      const { tutor } = await import("../evaluation/live/tutor.ts");
-      const { describeSession, openDesk } = await import("./tutor-desk.ts");
+      const { tutor } = await import("../commands/tutor/tutor.ts");
+      const { describeSession, openDesk } = await import("./tutor-terminal.ts");
       // With --json, stdout is the document's.
       const output = flags.json ? process.stderr : process.stdout;
       await act(flags, {

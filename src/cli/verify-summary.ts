@@ -1,6 +1,6 @@
+import type { Disagreement, VerifyReport } from "../commands/verify/report.ts";
 import { groupBy } from "../core/splits.ts";
 import { plural } from "../core/text.ts";
-import type { Disagreement, VerifyReport } from "../verify/report.ts";
 import { section } from "./layout.ts";
 
 const ROWS_SHOWN = 200;
@@ -40,7 +40,7 @@ function checkedLines({ checked, runtime }: VerifyReport): string[] {
 
 export function describeVerification(report: VerifyReport): string {
   const { agrees, folder, disagreements, remarks, not_repeated, notes } = report;
-  const { off, verifiers } = not_repeated;
+  const { off, verifiers, plugins } = not_repeated;
   return [
     ...checkedLines(report),
     ...section("Disagreements", rowLines(disagreements, ROWS_SHOWN)),
@@ -48,6 +48,11 @@ export function describeVerification(report: VerifyReport): string {
     ...section("Notes", [
       ...notes,
       ...(off.length > 0 ? [`Skipped, since the run had them off: ${off.join(", ")}.`] : []),
+      ...(plugins.length > 0
+        ? [
+            `Left out the plug-in checks ${plugins.join(", ")}. To repeat them, give --config a file that names the run's plug-ins, in the same versions.`,
+          ]
+        : []),
       ...(verifiers.length > 0 ? [`A model's opinion can't be repeated: ${verifiers.join(", ")}.`] : []),
     ]),
     "",

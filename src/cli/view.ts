@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ViewOptions } from "../viewer/view.ts";
+import type { ViewOptions } from "../commands/view/view.ts";
 import { act } from "./act.ts";
 import { wholeNumber, withJsonFlag } from "./flags.ts";
 
@@ -11,7 +11,7 @@ export function viewCommand(program: Command): void {
     .option("--port <n>", "the port on 127.0.0.1; 0 takes any free one (default: 7411)", wholeNumber(0))
     .option("--evaluation <dir>", "an evaluation to show beside the run");
   withJsonFlag(command).action(async (dir: string, flags: Omit<ViewOptions, "dir"> & { json?: boolean }) => {
-    const { view } = await import("../viewer/view.ts");
+    const { view } = await import("../commands/view/view.ts");
     await act(flags, {
       async run() {
         const viewer = await view({ ...flags, dir });

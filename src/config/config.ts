@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { RunSettings } from "../engine/settings.ts";
 import { EvaluationSettings } from "../evaluation/settings.ts";
-import { ImportSettings } from "../import/settings.ts";
+import { ImportSettings } from "../inputs/settings.ts";
 import { ReasoningSettings } from "../reasoning/settings.ts";
-import { RunSettings } from "../run/settings.ts";
 import { TutoringSettings } from "../tutoring/settings.ts";
 
 /** The YAML config. One file serves every command, and each reads the keys that concern it. */

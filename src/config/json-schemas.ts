@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DATA_FILES, DATA_KINDS } from "../exports/files.ts";
-import { Manifest } from "../exports/manifest.ts";
+import { DATA_FILES, DATA_KINDS } from "../corpus/files.ts";
+import { Manifest } from "../corpus/manifest.ts";
 import { Config } from "./config.ts";
 
 /** What the folder `schemas` holds, by file name. */

@@ -1,4 +1,4 @@
-import type { Log } from "../core/log.ts";
+import type { Log, Progress } from "../core/log.ts";
 import type { ConfigInput } from "./config.ts";
 
 /** What every command that asks models or runs code takes. Each of them overrides the config. */
@@ -20,17 +20,11 @@ export interface RunOptions {
   budget?: number;
   /** Earlier spending no longer counts against the budget. Repeated before the work is finished, it does nothing. */
   newBudget?: boolean;
+  /** Makes again what an earlier release accepted or rejected, where its rules have changed since. */
+  upgrade?: boolean;
   /** Takes logs. A pino logger fits. */
   log?: Log;
   /** Stops the job cleanly. Running it again continues it. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
-}
-
-export interface Progress {
-  stage: string;
-  done: number;
-  /** Zero while it isn't known. */
-  total: number;
-  note: string;
 }

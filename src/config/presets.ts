@@ -1,11 +1,16 @@
-import { TUTORING_CHECKS } from "../tutoring/registry.ts";
+import { checksOf } from "../engine/task.ts";
+import { BUILT_IN_CHECKS } from "../registry.ts";
+import { dialogueTask, planTask, profileTask } from "../tutoring/tasks.ts";
 import type { ConfigInput } from "./config.ts";
 
 /** What the published method itself demands of a draft's form. */
 const PUBLISHED_CHECKS = ["plan_shape", "profile_shape", "every_step_decided", "state_allows_progress"];
 
 const OUR_CHECKS = [
-  ...TUTORING_CHECKS.filter((name) => !name.endsWith("_verifier") && !PUBLISHED_CHECKS.includes(name)),
+  ...[planTask, profileTask, dialogueTask]
+    .flatMap((task) => checksOf(task, BUILT_IN_CHECKS))
+    .map(({ name }) => name)
+    .filter((name) => !PUBLISHED_CHECKS.includes(name)),
   "explanation_stands_alone",
 ];
 

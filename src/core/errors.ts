@@ -34,6 +34,10 @@ export class Stopped extends TutorforgeError {
   }
 }
 
+export function interrupted(): Stopped {
+  return new Stopped("interrupted", "Interrupted. Run the same command to continue.");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -8,3 +8,11 @@ export interface Log {
 
 const ignore = (): void => {};
 export const silentLog: Log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+
+export interface Progress {
+  stage: string;
+  done: number;
+  /** Zero while it isn't known. */
+  total: number;
+  note: string;
+}

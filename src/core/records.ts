@@ -14,10 +14,16 @@ export function namedList(map: Record<string, string>): Named[] {
   return Object.entries(map).map(([name, value]) => ({ name, value }));
 }
 
+/**
+ * The rules that a row was made under, where they aren't the first release's: the version of a task or a check, or the
+ * hash of a shipped prompt. The field is in every row of a corpus, or in none.
+ */
+export const Rules = z.array(Named).optional();
+
 export const Message = z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof Message>;
 
-/** What a check or a judge found wrong. The same sentence goes to the model, the rejects and the viewer. */
+/** What a check or a verifier found wrong. The same sentence goes to the model, the rejects and the viewer. */
 export const Finding = z.strictObject({ check: z.string(), message: z.string() });
 export type Finding = z.infer<typeof Finding>;
 
@@ -50,5 +56,6 @@ export const Rejection = z.strictObject({
   check: z.string(),
   reason: z.string(),
   drafts: z.array(RejectedDraft),
+  rules: Rules,
 });
 export type Rejection = z.infer<typeof Rejection>;

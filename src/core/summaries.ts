@@ -1,6 +1,4 @@
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
+import { sum } from "es-toolkit/math";
 
 /** Of the values that are known. True counts as 1, so that the mean of flags is a share. Null where there are none. */
 export function mean(values: readonly (number | boolean | null | undefined)[]): number | null {

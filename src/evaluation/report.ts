@@ -84,7 +84,7 @@ export const Agreement = z.strictObject({
 });
 export type Agreement = z.infer<typeof Agreement>;
 
-const Setback = z.strictObject({ id: z.string(), reason: z.string() });
+const ItemReason = z.strictObject({ id: z.string(), reason: z.string() });
 
 /** An evaluation's report.json, and what `evaluate` returns. */
 export const EvaluationReport = z.strictObject({
@@ -105,8 +105,8 @@ export const EvaluationReport = z.strictObject({
   /** Null without labels. */
   agreement: Agreement.nullable(),
   /** Inputs that aren't valid, and cases for which no plan or profile was accepted. */
-  left_out: z.array(Setback),
-  errored: z.array(Setback),
+  left_out: z.array(ItemReason),
+  errored: z.array(ItemReason),
   unfinished: z.int(),
   notes: z.array(z.string()),
   calls: z.strictObject({ made: z.int(), reused: z.int() }),

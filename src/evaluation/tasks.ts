@@ -1,22 +1,22 @@
 import type { AdmittedCase } from "../cases/case.ts";
 import type { Finding } from "../core/records.ts";
-import { consult, FAILED_ATTEMPTS } from "../refine/check.ts";
-import { isJudged, runChecks } from "../refine/refine.ts";
-import type { Expectation, Task, Workshop } from "../run/task.ts";
+import { runChecks } from "../engine/checks.ts";
+import type { AnyTask, Expectation, Task, TaskContext } from "../engine/task.ts";
+import { askVerifier, FAILED_ATTEMPTS, isAsked, unusableDraft } from "../engine/verifier.ts";
 import { type PlanContext, planKeepsFixBack, planShape } from "../tutoring/checks/plan-checks.ts";
-import { STUDENT_CHECKS } from "../tutoring/checks/student-checks.ts";
 import type { Plan, Profile } from "../tutoring/dialogue.ts";
-import { runDialogue } from "../tutoring/dialogue-graph.ts";
+import { openingState } from "../tutoring/dialogue-state.ts";
 import { dialogueExpectation, preparationExpectation } from "../tutoring/expectation.ts";
-import { planJudge, studentJudge } from "../tutoring/judges.ts";
+import { runDialogue } from "../tutoring/graph.ts";
+import { endingOf } from "../tutoring/nodes.ts";
 import { offlineTutor } from "../tutoring/offline/tutor.ts";
-import { openingScene } from "../tutoring/scene.ts";
 import type { Range } from "../tutoring/settings.ts";
 import type { Mix } from "../tutoring/states.ts";
-import type { Entrant } from "./entrants.ts";
-import { evaluateTurns, judgePart } from "./judging.ts";
+import { planVerifierBinding, studentVerifierBinding } from "../tutoring/verifiers.ts";
+import type { Deployment } from "./deployed.ts";
+import { deployedPlanner, deployedTutor, NO_PLAN, planOf, withDecisions } from "./deployed.ts";
+import { evaluateTurns, judgeBinding } from "./judging.ts";
 import type { EvaluatedDialogue, OwnPlan } from "./rows.ts";
-import { deployedPlanner, deployedTutor, NO_PLAN, planOf } from "./seats.ts";
 import { matchedStudent } from "./student.ts";
 
 /** Each tutor has its own pair of tasks. `template` is its adapter's, and is here to be part of the fingerprint. */
@@ -39,20 +39,20 @@ export interface TrialInput {
 }
 
 export type ReviewedPlan = Omit<OwnPlan, "id" | "case_id" | "tutor">;
-export type Trial = Pick<EvaluatedDialogue, "turns" | "ending" | "repaired" | "failed">;
+export type TrialResult = Pick<EvaluatedDialogue, "turns" | "ending" | "repaired" | "failed">;
 
-const planReviewer = { ...planJudge, role: "judge" };
+const planReviewer = { ...planVerifierBinding, role: "judge" };
 
-async function reviewPlan(plan: Plan, context: PlanContext, workshop: Workshop): Promise<ReviewedPlan> {
+async function reviewPlan(plan: Plan, context: PlanContext, task: TaskContext): Promise<ReviewedPlan> {
   const shape = await runChecks([planShape], plan, context, {});
   const leaks = await runChecks([planKeepsFixBack], plan, context, {});
   const call = { item: context.kase.id, attempt: "own plan" };
   const ruling: Finding[] | null =
-    plan.steps.length > 0 && isJudged(planReviewer, workshop)
-      ? await consult(workshop.cast, planReviewer, { draft: plan, context }, call)
+    plan.steps.length > 0 && isAsked(planReviewer, task)
+      ? await askVerifier(task.agents, planReviewer, { draft: plan, context }, call)
       : null;
   const isRuled = ruling !== null && !ruling.some(({ check }) => FAILED_ATTEMPTS.includes(check));
-  const isEmpty = plan.steps.length === 0 && isJudged(planReviewer, workshop);
+  const isEmpty = plan.steps.length === 0 && isAsked(planReviewer, task);
   return {
     plan,
     raw: "",
@@ -64,20 +64,19 @@ async function reviewPlan(plan: Plan, context: PlanContext, workshop: Workshop):
 }
 
 /** One attempt. The plan is reviewed for the report, and used as it is. */
-export function ownPlanTask(entrant: Entrant): Task<OwnPlanInput, ReviewedPlan> {
-  const planner = deployedPlanner(entrant);
-  const parts = [planner, planReviewer];
+export function ownPlanTask(testedTutor: Deployment): Task<OwnPlanInput, ReviewedPlan> {
+  const planner = deployedPlanner(testedTutor);
+  const bindings = [planner, planReviewer];
   return {
     kind: "own-plan",
     version: 1,
-    parts,
-    checks: [],
-    expect: (input) => preparationExpectation(parts, input.case),
-    async run(item, { case: kase, range }, workshop) {
-      const reply = await workshop.cast.ask(planner, kase, { item, attempt: "plan" });
-      const context = { kase, range, sandbox: await workshop.sandbox() };
-      const reviewed = await reviewPlan(reply.ok ? planOf(reply.value) : NO_PLAN, context, workshop);
-      const unread = reply.ok ? {} : { raw: reply.raw, findings: [{ check: reply.failure, message: reply.reason }] };
+    bindings,
+    expect: (input) => preparationExpectation(bindings, input.case),
+    async run(item, { case: kase, range }, task) {
+      const reply = await task.agents.ask(planner, kase, { item, attempt: "plan" });
+      const context = { kase, range, sandbox: await task.sandbox() };
+      const reviewed = await reviewPlan(reply.ok ? planOf(reply.value) : NO_PLAN, context, task);
+      const unread = reply.ok ? {} : { raw: reply.raw, findings: unusableDraft(reply).findings };
       return { status: "accepted", value: { ...reviewed, ...unread } };
     },
   };
@@ -85,11 +84,11 @@ export function ownPlanTask(entrant: Entrant): Task<OwnPlanInput, ReviewedPlan> 
 
 /** `steps` is null where there is no plan, or none yet. A bug then takes a step to understand and one to repair. */
 export function trialExpectation(
-  task: Pick<Task<object, unknown>, "parts">,
+  task: Pick<AnyTask, "bindings">,
   { case: kase, mix, settings }: Pick<TrialInput, "case" | "mix" | "settings">,
   steps: number | null,
 ): Expectation {
-  return dialogueExpectation({ everyRound: task.parts, once: [] }, kase, {
+  return dialogueExpectation({ everyRound: task.bindings, once: [] }, kase, {
     steps: steps ?? 2 * Math.max(1, kase.evidence.bugs.length),
     mix,
     settings: { max_rounds: settings.max_rounds, attempts: 1 },
@@ -97,25 +96,33 @@ export function trialExpectation(
 }
 
 /** One student's dialogue with one tutor, who gets one attempt at each turn and no checks. Any ending is a result. */
-export function trialTask(entrant: Entrant): Task<TrialInput, Trial> {
-  const part = { ...deployedTutor(entrant), offline: offlineTutor };
-  const parts = [matchedStudent.part, studentJudge, part, judgePart];
+export function trialTask(testedTutor: Deployment): Task<TrialInput, TrialResult> {
+  const writer = { ...deployedTutor(testedTutor), offline: offlineTutor, draftOf: withDecisions, checks: [] };
+  const bindings = [matchedStudent.writer, studentVerifierBinding, writer, judgeBinding];
   return {
     kind: "trial",
     version: 1,
-    parts,
-    checks: STUDENT_CHECKS.map(({ name }) => name),
-    expect: (input) => trialExpectation({ parts }, input, input.plan.steps.length || null),
-    async run(item, { case: kase, student, plan, profile, mix, settings }, workshop) {
-      const { ending, scene, failed } = await runDialogue(openingScene(kase, plan), {
-        ...{ workshop, item: student, attempt: 1, opening: 1, profile, mix },
-        maxRounds: settings.max_rounds,
-        studentAttempts: settings.student_attempts,
-        student: matchedStudent,
-        tutor: { part, checks: [], attempts: 1, item },
+    bindings,
+    expect: (input) => trialExpectation({ bindings }, input, input.plan.steps.length || null),
+    async run(item, { case: kase, student, plan, profile, mix, settings }, task) {
+      const ended = await runDialogue(openingState(kase, plan), settings.max_rounds, {
+        ...{ task, sandbox: await task.sandbox(), item: student, profile, mix, attempts: 1 },
+        student: { ...matchedStudent, attempts: settings.student_attempts },
+        tutor: { writer, attempts: 1, item },
       });
-      const turns = await evaluateTurns(scene, workshop);
-      return { status: "accepted", value: { turns, ending, repaired: scene.assessment.execution.passed, failed } };
+      const { ending, failed } = endingOf(ended);
+      const turns = await evaluateTurns(ended.dialogue, task);
+      const repaired = ended.dialogue.assessment.execution.passed;
+      return { status: "accepted", value: { turns, ending, repaired, failed } };
     },
   };
 }
+
+const deployment = (plans: Deployment["plans"]): Deployment => ({ role: "tutor", plans, templates: {} });
+
+/** For the registry: the tasks of a tutor with plans, and of one without. */
+export const EVALUATION_TASKS = [
+  ownPlanTask(deployment("own")),
+  trialTask(deployment("own")),
+  trialTask(deployment("none")),
+];

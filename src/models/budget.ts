@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import PQueue from "p-queue";
 import { Stopped } from "../core/errors.ts";
-import type { Store } from "../store/store.ts";
+import type { WorkStore } from "../store/store.ts";
 import type { Interruption } from "./interruption.ts";
 
 /** Sets `usd` aside, runs `send`, which must end the reservation, and gives its result. */
@@ -19,7 +19,7 @@ const money = (usd: number): string => `$${Number(usd.toPrecision(4))}`;
  * others' reservations are waited for only until the ledger has stood still for `patienceMs`.
  */
 export function reserverOf(
-  store: Store,
+  store: WorkStore,
   budget: number | null,
   interruption: Interruption,
   patienceMs: () => number,

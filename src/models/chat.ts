@@ -3,19 +3,19 @@ import { uniform } from "../core/random.ts";
 import type { Message } from "../core/records.ts";
 import type { Usage } from "../store/store.ts";
 import { adaptDialect, type Dialect } from "./dialect.ts";
-import { faultOf } from "./faults.ts";
 import type { ModelRequest } from "./models.ts";
 import { schemaOf, wellFormed } from "./output.ts";
 import {
-  type Answer,
+  type Completed,
+  type EmptyResponse,
   generousTokens,
   likelyTokens,
   NO_USAGE,
-  type NoAnswer,
-  type Question,
-  tokenCount,
-} from "./question.ts";
+  type Query,
+  reportedTokens,
+} from "./query.ts";
 import type { RoleModel } from "./roles.ts";
+import { transportErrorOf } from "./transport-errors.ts";
 
 /** A completion as servers send it: any field may be missing. */
 interface Completion {
@@ -51,13 +51,13 @@ function withSchema(messages: Message[], schema: string): Message[] {
 }
 
 function usageOf({ usage }: Completion, guess: Omit<Usage, "cached_tokens">): Usage {
-  const prompt = tokenCount(usage?.prompt_tokens);
+  const prompt = reportedTokens(usage?.prompt_tokens);
   // Some servers count thinking in the total only.
-  const beyondPrompt = prompt === null ? 0 : (tokenCount(usage?.total_tokens) ?? 0) - prompt;
+  const beyondPrompt = prompt === null ? 0 : (reportedTokens(usage?.total_tokens) ?? 0) - prompt;
   return {
     prompt_tokens: prompt ?? guess.prompt_tokens,
-    cached_tokens: Math.min(prompt ?? 0, tokenCount(usage?.prompt_tokens_details?.cached_tokens) ?? 0),
-    completion_tokens: Math.max(beyondPrompt, tokenCount(usage?.completion_tokens) ?? guess.completion_tokens),
+    cached_tokens: Math.min(prompt ?? 0, reportedTokens(usage?.prompt_tokens_details?.cached_tokens) ?? 0),
+    completion_tokens: Math.max(beyondPrompt, reportedTokens(usage?.completion_tokens) ?? guess.completion_tokens),
   };
 }
 
@@ -66,7 +66,7 @@ function usageOf({ usage }: Completion, guess: Omit<Usage, "cached_tokens">): Us
  * size, a power of two, or is far too small for the text.
  */
 function promptWasCut(completion: Completion, promptBytes: number): boolean {
-  const counted = tokenCount(completion.usage?.prompt_tokens);
+  const counted = reportedTokens(completion.usage?.prompt_tokens);
   if (counted === null) return false;
   const bytesPerToken = promptBytes / counted;
   const atALimit = counted > 2000 && Math.abs(counted - 2 ** Math.round(Math.log2(counted))) <= 4;
@@ -79,7 +79,7 @@ function readCompletion(
   promptBytes: number,
   schemaBytes: number,
   cap: number,
-): Answer | NoAnswer {
+): Completed | EmptyResponse {
   const choice = completion.choices?.[0];
   const { content, refusal, reasoning, reasoning_content } = choice?.message ?? {};
   const text = wellFormed(textOf(content) || textOf(refusal));
@@ -93,7 +93,7 @@ function readCompletion(
   const error = completion.error || choice?.error;
   if (error || !choice || choice.finish_reason === "error") {
     const billed = completion.usage ? usage : completion.error && !choice ? NO_USAGE : null;
-    return { fault: faultOf(200, { error: error || "with no answer in it" }), billed };
+    return { fault: transportErrorOf(200, { error: error || "with no answer in it" }), billed };
   }
   if (promptWasCut(completion, promptBytes)) {
     const advice =
@@ -107,7 +107,7 @@ function readCompletion(
   return { text, finish: "length", usage, advice };
 }
 
-export function chatQuestion(request: ModelRequest<unknown>, model: RoleModel, dialect: Dialect, log: Log): Question {
+export function chatQuery(request: ModelRequest<unknown>, model: RoleModel, dialect: Dialect, log: Log): Query {
   const schema = schemaOf(request.output);
   const messages = request.messages.map(({ role, content }) => ({ role, content: wellFormed(content) }));
   const promptBytes = messages.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);

@@ -1,7 +1,7 @@
-import { faultOf } from "./faults.ts";
 import { wellFormed } from "./output.ts";
-import { generousTokens, likelyTokens, NO_USAGE, type Question, tokenCount } from "./question.ts";
+import { generousTokens, likelyTokens, NO_USAGE, type Query, reportedTokens } from "./query.ts";
 import type { RoleModel } from "./roles.ts";
+import { transportErrorOf } from "./transport-errors.ts";
 
 interface Embeddings {
   error?: unknown;
@@ -12,7 +12,7 @@ interface Embeddings {
 const MARKER_TOKENS = 8;
 
 /** One text a call, so that each is stored by its own content, whatever it was asked with. */
-export function embeddingQuestion(text: string, model: RoleModel): Question {
+export function embeddingQuery(text: string, model: RoleModel): Query {
   // OpenAI refuses an empty text.
   const input = wellFormed(text) || " ";
   const bytes = Buffer.byteLength(input);
@@ -26,9 +26,12 @@ export function embeddingQuestion(text: string, model: RoleModel): Question {
     read({ error, data, usage }: Embeddings) {
       const vector = data?.[0]?.embedding;
       if (!Array.isArray(vector) || vector.length === 0 || !vector.every(Number.isFinite)) {
-        return { fault: faultOf(200, { error: error || "with no vector in it" }), billed: error ? NO_USAGE : null };
+        return {
+          fault: transportErrorOf(200, { error: error || "with no vector in it" }),
+          billed: error ? NO_USAGE : null,
+        };
       }
-      const prompt_tokens = tokenCount(usage?.prompt_tokens) ?? generousTokens(bytes);
+      const prompt_tokens = reportedTokens(usage?.prompt_tokens) ?? generousTokens(bytes);
       return { text: JSON.stringify(vector), finish: "stop", usage: { ...NO_USAGE, prompt_tokens } };
     },
   };

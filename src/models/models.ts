@@ -18,7 +18,7 @@ export interface ModelRequest<Output> {
 }
 
 /** A failed attempt: the model answered, and was paid, but the answer is of no use. */
-export interface Failure {
+export interface FailedAttempt {
   ok: false;
   failure: "truncated" | "refused" | "overflow" | "unparsed";
   /** Fit to show to the model when it tries again. */
@@ -26,7 +26,7 @@ export interface Failure {
   raw: string;
 }
 
-export type Reply<Output> = { ok: true; value: Output } | Failure;
+export type Reply<Output> = { ok: true; value: Output } | FailedAttempt;
 
 /** The model behind a role, without its URL or key. */
 export interface ModelIdentity {

@@ -1,20 +1,20 @@
+import { memoize } from "es-toolkit/function";
 import { ModelError, Stopped, UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
-import { memoTable } from "../core/memo.ts";
-import type { Store, StoredCall } from "../store/store.ts";
+import type { Store, StoredCall, WorkStore } from "../store/store.ts";
 import { reserverOf } from "./budget.ts";
-import { chatQuestion } from "./chat.ts";
+import { chatQuery } from "./chat.ts";
 import { firstDialect } from "./dialect.ts";
-import { embeddingQuestion } from "./embedding.ts";
+import { embeddingQuery } from "./embedding.ts";
 import { interruptionOf } from "./interruption.ts";
 import type { ModelRequest, Models, Reply } from "./models.ts";
 import { replyOf, schemaOf } from "./output.ts";
-import { LONGEST_CALL_MS } from "./patience.ts";
 import { pricerOf, unknownPrice } from "./prices.ts";
-import { NO_USAGE, type Question } from "./question.ts";
+import { NO_USAGE, type Query } from "./query.ts";
 import { localRateLimiter, type RateLimiter } from "./rate-limits.ts";
-import { type ExtraRoles, identityOf, labelOf, type RoleModel, resolveRole, samplingOf } from "./roles.ts";
+import { LONGEST_CALL_MS } from "./retry.ts";
+import { type ExtraRoles, identityOf, modelLabel, type RoleModel, resolveRole, samplingOf } from "./roles.ts";
 import type { Sender } from "./sender.ts";
 import type { ModelSettings } from "./settings.ts";
 import { createThrottle } from "./throttle.ts";
@@ -33,7 +33,7 @@ export interface CallEstimate {
 
 export interface ModelsOptions {
   settings: ModelSettings;
-  store: Store;
+  store: WorkStore;
   /** The most calls in flight to each endpoint. */
   concurrency: number;
   budget: number | null;
@@ -52,8 +52,9 @@ export interface ModelsOptions {
 function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sender> {
   const { store, budget, concurrency, log, rateLimiter = localRateLimiter() } = options;
   const interruption = interruptionOf(options.signal);
-  const senders = memoTable<Promise<Sender>>();
-  const throttles = memoTable<ReturnType<typeof createThrottle>>();
+  const throttleOf = memoize((endpoint: string) =>
+    createThrottle(concurrency, (limit) => log.info({ endpoint, limit }, "Rate limited: sending fewer calls at once.")),
+  );
   let longestCallMs = 0;
   const withReservation = reserverOf(store, budget, interruption, () => longestCallMs);
 
@@ -61,21 +62,18 @@ function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sende
     const pricer = await pricerOf(model);
     if (budget !== null && !pricer) throw unknownPrice(model);
     longestCallMs = Math.max(longestCallMs, (model.timeout_seconds ?? LONGEST_CALL_MS / 1000) * 1000);
-    const endpoint = model.base_url;
-    const onSlowed = (limit: number): void =>
-      log.info({ endpoint, limit }, "Rate limited: sending fewer calls at once.");
-    const throttle = throttles(endpoint, () => createThrottle(concurrency, onSlowed));
+    const throttle = throttleOf(model.base_url);
     const { openSender } = await import("./sender.ts");
     return openSender({ model, pricer, store, throttle, rateLimiter, withReservation, interruption, log });
   }
 
-  return (model) => senders(model.role, () => open(model));
+  return memoize(open);
 }
 
 /** An answer from the run's own store, or copied into it from another run's. */
 export async function findStoredCall(
   key: string,
-  { store, reuse, keepPrompts }: { store: Store; reuse: readonly Store[]; keepPrompts: boolean },
+  { store, reuse, keepPrompts }: { store: WorkStore; reuse: readonly Store[]; keepPrompts: boolean },
 ): Promise<StoredCall | null> {
   const own = await store.getCall(key);
   if (own) return own;
@@ -89,12 +87,10 @@ export async function findStoredCall(
 export function openModels(options: ModelsOptions): Models {
   const { settings, store, log, reuse = [], extraRoles, onMiss } = options;
   const senderOf = sendersFor(options);
-  const roles = memoTable<RoleModel | null>();
-  const identities = memoTable<ReturnType<Models["identity"]>>();
-  const dialects = memoTable<ReturnType<typeof firstDialect>>();
+  const dialectsOf = memoize((model: RoleModel) => memoize((_agent: string) => firstDialect(model)));
   const inFlight = new Map<string, Promise<StoredCall>>();
   const counts = { made: 0, reused: 0 };
-  const modelOf = (role: string): RoleModel | null => roles(role, () => resolveRole(settings, role, extraRoles));
+  const modelOf = memoize((role: string) => resolveRole(settings, role, extraRoles));
 
   function requireModel(role: string): RoleModel {
     const model = modelOf(role);
@@ -102,33 +98,33 @@ export function openModels(options: ModelsOptions): Models {
     return model;
   }
 
-  async function findOrAsk(key: string, request: MissedRequest, ask: () => Question): Promise<StoredCall> {
+  async function findOrAsk(key: string, request: MissedRequest, ask: () => Query): Promise<StoredCall> {
     const stored = await findStoredCall(key, { store, reuse, keepPrompts: settings.keep_prompts });
     if (stored) {
       counts.reused++;
       return stored;
     }
     const model = requireModel(request.role);
-    const question = ask();
+    const query = ask();
     const prompt = settings.keep_prompts ? JSON.stringify(request.messages) : "";
-    const labels = { key, agent: request.agent, model: labelOf(model), item: request.item, prompt };
-    if (question.likelyPromptTokens > (model.context_tokens ?? Number.POSITIVE_INFINITY)) {
+    const labels = { key, agent: request.agent, model: modelLabel(model), item: request.item, prompt };
+    if (query.likelyPromptTokens > (model.context_tokens ?? Number.POSITIVE_INFINITY)) {
       return { ...labels, text: "", finish: "overflow", usage: NO_USAGE, cost_usd: 0 };
     }
     if (onMiss) {
       onMiss(request, {
         model: labels.model,
-        prompt_tokens: question.likelyPromptTokens,
-        max_tokens: question.maxTokens,
+        prompt_tokens: query.likelyPromptTokens,
+        max_tokens: query.maxTokens,
       });
       throw new Stopped("dry-run", "A dry run makes no call.");
     }
-    const call = await (await senderOf(model))(question, labels);
+    const call = await (await senderOf(model))(query, labels);
     counts.made++;
     return call;
   }
 
-  async function answerOnce(key: string, request: MissedRequest, ask: () => Question): Promise<StoredCall> {
+  async function answerOnce(key: string, request: MissedRequest, ask: () => Query): Promise<StoredCall> {
     const shared = inFlight.get(key);
     if (shared) {
       const call = await shared;
@@ -158,13 +154,7 @@ export function openModels(options: ModelsOptions): Models {
       attempt,
       seed,
     ]);
-    const ask = (): Question =>
-      chatQuestion(
-        request,
-        model,
-        dialects(`${role} ${agent}`, () => firstDialect(model)),
-        log,
-      );
+    const ask = (): Query => chatQuery(request, model, dialectsOf(model)(agent), log);
     let call = await answerOnce(key, request, ask);
     // An overflow holds for one context size, which no other answer depends on.
     if (call.finish === "overflow" && model.context_tokens) {
@@ -178,17 +168,16 @@ export function openModels(options: ModelsOptions): Models {
     const messages = [{ role: "user" as const, content: text }];
     const request = { agent: "embedding", role: "embedding", item: "", attempt: "", messages };
     const key = contentHash([KEY_VERSION, "embedding", samplingOf(model), text]);
-    const call = await answerOnce(key, request, () => embeddingQuestion(text, model));
+    const call = await answerOnce(key, request, () => embeddingQuery(text, model));
     if (call.finish === "stop") return JSON.parse(call.text);
     throw new ModelError(`"${model.name}" would not embed a text of ${text.length} characters (${call.finish}).`);
   }
 
   return {
-    identity: (role) =>
-      identities(role, () => {
-        const model = modelOf(role);
-        return model && identityOf(model);
-      }),
+    identity: memoize((role: string) => {
+      const model = modelOf(role);
+      return model && identityOf(model);
+    }),
     complete,
     async embed(texts) {
       // Every call ends before a failure is thrown, so that none outlives the store.

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { contentHash } from "../core/hash.ts";
 import { shorten } from "../core/text.ts";
 import type { StoredCall } from "../store/store.ts";
-import type { Failure, Reply } from "./models.ts";
+import type { FailedAttempt, Reply } from "./models.ts";
 
 export interface OutputSchema {
   json: object;
@@ -95,7 +95,12 @@ const FAILURES = {
 } as const;
 
 export function replyOf<Output>({ text, finish }: StoredCall, output: z.ZodType<Output>): Reply<Output> {
-  const failed = (failure: Failure["failure"], reason: string): Failure => ({ ok: false, failure, reason, raw: text });
+  const failed = (failure: FailedAttempt["failure"], reason: string): FailedAttempt => ({
+    ok: false,
+    failure,
+    reason,
+    raw: text,
+  });
   if (finish !== "stop") return failed(FAILURES[finish][0], FAILURES[finish][1]);
   let issues: z.core.$ZodIssue[] | undefined;
   for (const candidate of candidatesIn(text)) {

@@ -83,7 +83,7 @@ export function apiKeyOf({ api_key_env: variable, role }: RoleModel): string {
   return key;
 }
 
-export function labelOf({ name, revision }: RoleModel): string {
+export function modelLabel({ name, revision }: RoleModel): string {
   return revision ? `${name}@${revision}` : name;
 }
 
@@ -104,5 +104,5 @@ export function samplingOf(model: RoleModel): object {
 
 export function identityOf(model: RoleModel): ModelIdentity {
   // The context size decides which prompts overflow, and so outcomes, though it changes no answer.
-  return { label: labelOf(model), fingerprint: contentHash([samplingOf(model), model.context_tokens]) };
+  return { label: modelLabel(model), fingerprint: contentHash([samplingOf(model), model.context_tokens]) };
 }

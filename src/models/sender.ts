@@ -1,20 +1,26 @@
 import type { Log } from "../core/log.ts";
-import type { Store, StoredCall } from "../store/store.ts";
+import type { StoredCall, WorkStore } from "../store/store.ts";
 import type { WithReservation } from "./budget.ts";
-import { type Fault, type FaultKind, faultOf, quotable, withoutKey } from "./faults.ts";
 import type { Interruption } from "./interruption.ts";
-import { backoffMs, giveUp, type Health, timeoutMs } from "./patience.ts";
 import { type Pricer, worstCost } from "./prices.ts";
-import { type Answer, NO_USAGE, type NoAnswer, type Question } from "./question.ts";
+import { type Completed, type EmptyResponse, NO_USAGE, type Query } from "./query.ts";
 import type { RateLimiter } from "./rate-limits.ts";
+import { backoffMs, giveUp, type Health, timeoutMs } from "./retry.ts";
 import { apiKeyOf, type RoleModel } from "./roles.ts";
 import type { Throttle } from "./throttle.ts";
-import { connect, type Exchange } from "./transport.ts";
+import { connectEndpoint, type HttpResult } from "./transport.ts";
+import {
+  quotable,
+  type TransportError,
+  type TransportErrorKind,
+  transportErrorOf,
+  withoutKey,
+} from "./transport-errors.ts";
 
 export interface SenderOptions {
   model: RoleModel;
   pricer: Pricer | null;
-  store: Store;
+  store: WorkStore;
   throttle: Throttle;
   rateLimiter: RateLimiter;
   withReservation: WithReservation;
@@ -25,15 +31,15 @@ export interface SenderOptions {
 export type CallLabels = Pick<StoredCall, "key" | "agent" | "model" | "item" | "prompt">;
 
 /** Asks until there is an answer, and stores it. */
-export type Sender = (question: Question, labels: CallLabels) => Promise<StoredCall>;
+export type Sender = (query: Query, labels: CallLabels) => Promise<StoredCall>;
 
-interface Setback extends NoAnswer {
+interface FailedSend extends EmptyResponse {
   sent: Record<string, unknown>;
   sentAt: number;
   retryAfterMs: number | null;
 }
 
-type FaultCounts = Partial<Record<FaultKind, number>>;
+type FaultCounts = Partial<Record<TransportErrorKind, number>>;
 
 const FAILED_CALLS = "failed-calls";
 /** The longest that a storm holds every call back when the server names no time. */
@@ -43,16 +49,16 @@ const OVERBILLED_ADVICE =
   "but calls in flight may pass a budget.";
 const OVERFLOW_ADVICE = "A prompt doesn't fit the model's context. Raise the server's context, and set context_tokens.";
 
-function interpret(exchange: Exchange, question: Question): Answer | NoAnswer {
+function interpret(exchange: HttpResult, query: Query): Completed | EmptyResponse {
   if (exchange.kind !== "response") return { fault: exchange, billed: exchange.kind === "lost" ? null : NO_USAGE };
   const { status, body } = exchange;
-  if (status >= 300) return { fault: faultOf(status, body), billed: NO_USAGE };
-  if (typeof body === "object" && body !== null) return question.read(body);
+  if (status >= 300) return { fault: transportErrorOf(status, body), billed: NO_USAGE };
+  if (typeof body === "object" && body !== null) return query.read(body);
   return { fault: { kind: "lost", message: "the answer is cut short, or is not JSON" }, billed: null };
 }
 
 /** Overflow and a filter's refusal come as errors, but would come again: they are answers, and failed attempts. */
-function asAnswer(result: Answer | NoAnswer): Answer | NoAnswer {
+function asAnswer(result: Completed | EmptyResponse): Completed | EmptyResponse {
   if (!("fault" in result)) return result;
   const usage = result.billed ?? NO_USAGE;
   if (result.fault.kind === "overflow") return { text: "", finish: "overflow", usage, advice: OVERFLOW_ADVICE };
@@ -60,7 +66,7 @@ function asAnswer(result: Answer | NoAnswer): Answer | NoAnswer {
 }
 
 /** A web page from a server that has never given an answer means a wrong URL. */
-function isWrongPlace(exchange: Exchange, { answers }: Health): boolean {
+function isWrongPlace(exchange: HttpResult, { answers }: Health): boolean {
   if (answers > 0 || exchange.kind !== "response" || exchange.status >= 300) return false;
   return typeof exchange.body === "string" ? /^\s*[^\s{]/.test(exchange.body) : false;
 }
@@ -68,7 +74,7 @@ function isWrongPlace(exchange: Exchange, { answers }: Health): boolean {
 export async function openSender(options: SenderOptions): Promise<Sender> {
   const { model, pricer, store, throttle, rateLimiter, withReservation, interruption, log } = options;
   const apiKey = apiKeyOf(model);
-  const post = await connect(model.base_url, apiKey);
+  const post = await connectEndpoint(model.base_url, apiKey);
   const health: Health = { answers: 0, slowestMs: 0, givenUp: 0, fatal: null };
   const advised = new Set<string>();
   // Some gateways add a prompt of their own, and some models think past the cap.
@@ -87,7 +93,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     }
   }
 
-  async function waitForTurn({ likelyPromptTokens, maxTokens }: Question): Promise<void> {
+  async function waitForTurn({ likelyPromptTokens, maxTokens }: Query): Promise<void> {
     checkAlive();
     while (throttle.pauseMs() > 0) await rest(throttle.pauseMs());
     const pace = async (unit: string, amount: number, perMinute: number): Promise<void> =>
@@ -97,14 +103,14 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     checkAlive();
   }
 
-  async function postInTime(path: string, body: object, limitMs: number): Promise<Exchange> {
+  async function postInTime(path: string, body: object, limitMs: number): Promise<HttpResult> {
     const controller = new AbortController();
     const abort = (): void => controller.abort();
     const timer = setTimeout(abort, limitMs);
-    const stopListening = interruption.listen(abort);
+    interruption.signal.addEventListener("abort", abort);
     const exchange = await post(path, body, controller.signal);
     clearTimeout(timer);
-    stopListening();
+    interruption.signal.removeEventListener("abort", abort);
     return exchange;
   }
 
@@ -113,7 +119,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     advised.add(advice);
   }
 
-  function keep(answer: Answer, labels: CallLabels, reservation: string, bound: number): Promise<StoredCall> {
+  function keep(answer: Completed, labels: CallLabels, reservation: string, bound: number): Promise<StoredCall> {
     const { text, finish, usage, advice } = answer;
     if (advice) adviseOnce(advice);
     const cost_usd = pricer?.(usage) ?? null;
@@ -124,9 +130,9 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     return store.putCall({ ...labels, text: withoutKey(text, apiKey), finish, usage, cost_usd }, reservation);
   }
 
-  async function sendOnce(question: Question, labels: CallLabels, lost: number): Promise<StoredCall | Setback> {
-    await waitForTurn(question);
-    const bound = pricer ? worstCost(pricer, question.mostPromptTokens, question.maxTokens) : 0;
+  async function sendOnce(query: Query, labels: CallLabels, lost: number): Promise<StoredCall | FailedSend> {
+    await waitForTurn(query);
+    const bound = pricer ? worstCost(pricer, query.mostPromptTokens, query.maxTokens) : 0;
     const worst = bound + surcharge;
     return withReservation(worst, async (reservation) => {
       try {
@@ -135,12 +141,12 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
         await store.release(reservation, 0);
         throw error;
       }
-      const sent = question.body();
+      const sent = query.body();
       const sentAt = performance.now();
-      const exchange = await postInTime(question.path, sent, timeoutMs(model, health, lost));
-      const result: Answer | NoAnswer = isWrongPlace(exchange, health)
+      const exchange = await postInTime(query.path, sent, timeoutMs(model, health, lost));
+      const result: Completed | EmptyResponse = isWrongPlace(exchange, health)
         ? { fault: { kind: "url", message: "the answer is not JSON" }, billed: NO_USAGE }
-        : asAnswer(interpret(exchange, question));
+        : asAnswer(interpret(exchange, query));
       if ("fault" in result) {
         await store.release(reservation, result.billed ? (pricer?.(result.billed) ?? 0) : worst);
         return { ...result, sent, sentAt, retryAfterMs: exchange.kind === "response" ? exchange.retryAfterMs : null };
@@ -154,7 +160,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
   }
 
   /** Calls that failed in an earlier run say nothing new of the server, and must not block the items behind them. */
-  async function abandon(fault: Fault, key: string): Promise<never> {
+  async function abandon(fault: TransportError, key: string): Promise<never> {
     if (!(await store.get(FAILED_CALLS, key))) health.givenUp++;
     const error = giveUp(fault, model, health, apiKey !== "");
     if (!error.fatal) await store.put(FAILED_CALLS, key, true);
@@ -162,11 +168,11 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
   }
 
   /** Decided while the call still holds its place, so that the next in line sees a fatal error or a pause. */
-  async function waitAfter(setback: Setback, question: Question, key: string, counts: FaultCounts): Promise<number> {
+  async function waitAfter(setback: FailedSend, query: Query, key: string, counts: FaultCounts): Promise<number> {
     checkAlive();
     const { fault, retryAfterMs, sent, sentAt } = setback;
     const { kind } = fault;
-    if ((kind === "request" || kind === "server") && question.adapt(fault.message, sent)) return 0;
+    if ((kind === "request" || kind === "server") && query.adapt(fault.message, sent)) return 0;
     const message = quotable(fault.message, apiKey);
     const count = (counts[kind] ?? 0) + 1;
     counts[kind] = count;
@@ -177,12 +183,12 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     return waitMs;
   }
 
-  return async (question, labels) => {
+  return async (query, labels) => {
     const counts: FaultCounts = {};
     for (;;) {
       const result = await throttle.run(async () => {
-        const sent = await sendOnce(question, labels, counts.lost ?? 0);
-        return "fault" in sent ? waitAfter(sent, question, labels.key, counts) : sent;
+        const sent = await sendOnce(query, labels, counts.lost ?? 0);
+        return "fault" in sent ? waitAfter(sent, query, labels.key, counts) : sent;
       });
       if (typeof result !== "number") return result;
       await rest(result);

@@ -2,17 +2,17 @@ import http from "node:http";
 import https from "node:https";
 import type { APIError } from "openai";
 import { messageOf } from "../core/errors.ts";
-import { TIMED_OUT } from "./faults.ts";
+import { TIMED_OUT } from "./transport-errors.ts";
 
 /** What came of one request. */
-export type Exchange =
+export type HttpResult =
   | { kind: "response"; status: number; body: unknown; retryAfterMs: number | null }
   /** No connection was made, so nothing can have been billed. */
   | { kind: "unreached"; message: string; everReached: boolean }
   /** The request left and no whole answer came back. */
   | { kind: "lost"; message: string };
 
-export type Post = (path: string, body: object, signal: AbortSignal) => Promise<Exchange>;
+export type Post = (path: string, body: object, signal: AbortSignal) => Promise<HttpResult>;
 
 const CONNECT_TIMEOUT_MS = 5000;
 const LARGEST_BODY = 64 * 2 ** 20;
@@ -107,7 +107,7 @@ function jsonOrText(text: string): unknown {
 }
 
 /** A function that posts to an endpoint once, and never throws. */
-export async function connect(baseUrl: string, apiKey: string): Promise<Post> {
+export async function connectEndpoint(baseUrl: string, apiKey: string): Promise<Post> {
   const { OpenAI, APIError } = await import("openai");
 
   class Client extends OpenAI {

@@ -1,12 +1,11 @@
-import type { Workshop } from "../run/task.ts";
+import type { Drafts } from "../engine/refine.ts";
 import type { Level } from "./answer-row.ts";
 import { consultExpert, logicOpinion, NO_SYMBOLS, type Opinion, unalignedReason } from "./experts.ts";
-import { formalize, formalizerPart } from "./formalize.ts";
+import { citableFormulas } from "./formalize.ts";
 import { isAligned, type Symbolic } from "./logic/theory.ts";
-import type { Formulas } from "./physics/formulas.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
 import { goldOf, type Problem, premiseCount, withoutGold } from "./problem.ts";
 import type { TaskName } from "./router.ts";
-import type { ReasoningSettings } from "./settings.ts";
 import { equivalent, formatAnswer, type Solution } from "./solution.ts";
 
 /** What is known of gold before a teacher writes around it. */
@@ -14,12 +13,6 @@ export type Anchor = { formalizerDrafts: number } & (
   | { kind: "confirmed"; level: Level; derivation: Solution; symbolic: Symbolic; notes: string[] }
   | { kind: "unconfirmed" | "disputed" | "inconsistent"; check: string; reason: string }
 );
-
-export interface Anchoring {
-  problem: Problem;
-  settings: Pick<ReasoningSettings, "attempts">;
-  formulas: Formulas;
-}
 
 type Answered = Opinion & { kind: "answer" };
 
@@ -42,9 +35,9 @@ function confirmed(opinion: Answered, derivation: Solution, level: Level, formal
 }
 
 /** A model's formulas can confirm gold. They can't overrule it, since the translation is as likely to be at fault. */
-async function byFormalizing({ problem, settings }: Anchoring, workshop: Workshop): Promise<Anchor> {
+export async function anchorByFormulas(problem: Problem, { draft, rejected }: Drafts<Symbolic>): Promise<Anchor> {
   const question = withoutGold(problem);
-  const { accepted, rejected } = await formalize(question, settings.attempts, workshop);
+  const accepted = draft && citableFormulas(draft, question);
   const formalizerDrafts = rejected.length + Number(accepted !== null);
   const unconfirmed = (reason: string): Anchor => ({
     kind: "unconfirmed",
@@ -70,16 +63,18 @@ async function byFormalizing({ problem, settings }: Anchoring, workshop: Worksho
 
 const NEEDS_FORMULAS = ["no_formulas", "unparsed_formula", "unaligned_formulas"];
 
+/** Whether the expert could decide if a model wrote the problem's formulas. */
+export function lacksFormulas(anchor: Anchor, problem: Problem): boolean {
+  return anchor.kind === "unconfirmed" && NEEDS_FORMULAS.includes(anchor.check) && premiseCount(problem) > 0;
+}
+
 /** Sets gold against the expert, who hasn't seen it. */
-export async function anchorGold(input: Anchoring, task: TaskName, workshop: Workshop): Promise<Anchor> {
-  const { problem, formulas } = input;
+export async function anchorGold(problem: Problem, task: TaskName, formulas: Formulas): Promise<Anchor> {
   const isCitable = task === "physics" || problem.premises_fol.length === 0 || isAligned(problem);
   const opinion: Opinion = isCitable
     ? await consultExpert(withoutGold(problem), task, formulas)
     : { kind: "abstention", check: "unaligned_formulas", reason: unalignedReason(problem) };
   if (opinion.kind === "abstention") {
-    const canFormalize = workshop.cast.modelOf(formalizerPart) !== null && premiseCount(problem) > 0;
-    if (NEEDS_FORMULAS.includes(opinion.check) && canFormalize) return byFormalizing(input, workshop);
     const kind = opinion.check === "inconsistent_premises" ? "inconsistent" : "unconfirmed";
     return { kind, check: opinion.check, reason: opinion.reason, formalizerDrafts: 0 };
   }

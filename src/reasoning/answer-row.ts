@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Finding, Provenance, RejectedDraft, Split } from "../core/records.ts";
+import { Finding, Provenance, RejectedDraft, Rules, Split } from "../core/records.ts";
 import { TaskName } from "./router.ts";
 
 /**
@@ -41,5 +41,6 @@ export const AnswerRow = z.strictObject({
   /** The teacher's drafts before this one. */
   rejected_drafts: z.array(RejectedDraft),
   provenance: Provenance,
+  rules: Rules,
 });
 export type AnswerRow = z.infer<typeof AnswerRow>;

@@ -1,31 +1,12 @@
-import { z } from "zod";
 import type { Finding } from "../core/records.ts";
 import { siValue } from "./answers/answer.ts";
+import type { Audit, Grounds } from "./grounds.ts";
 import { auditLogic } from "./logic/audit.ts";
-import { type Formulas, formulaTable } from "./physics/formulas.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
+import { formulaTable } from "./physics/formulas.ts";
 import { parseStep } from "./physics/step.ts";
 import { checkWorking } from "./physics/working.ts";
-import { TaskName } from "./router.ts";
 import { chosenValue, type Solution } from "./solution.ts";
-
-/** All that checking a solution's working takes. It holds no gold. */
-export const Grounds = z.strictObject({
-  task: TaskName,
-  question: z.string(),
-  options: z.array(z.string()),
-  premises_fol: z.array(z.string()),
-  goals_fol: z.array(z.string()),
-});
-export type Grounds = z.infer<typeof Grounds>;
-
-export interface Audit {
-  /** Each is named for one of the verifier's flags. */
-  findings: Finding[];
-  /** The distinct steps that check out and do work toward the solution's answer. */
-  soundSteps: number;
-  /** True when the listed premises are a minimal proof of the answer, or the working recomputes to it. */
-  confirmed: boolean;
-}
 
 /** No honest solution is longer, and each step costs calls to a solver. */
 const MAX_STEPS = 32;

@@ -1,42 +1,46 @@
-import type { Check } from "../refine/check.ts";
+import { memoize } from "es-toolkit/function";
+import type { Check } from "../engine/checks.ts";
 import { sameDimension } from "./answers/equivalence.ts";
-import { type Audit, audit, type Grounds } from "./audit.ts";
+import { audit } from "./audit.ts";
+import { groundsOf } from "./experts.ts";
 import { backstagePhrases, explanationConflicts, premisesCitedIn } from "./explanation.ts";
+import type { Audit, Grounds } from "./grounds.ts";
 import { citePremises } from "./logic/expert.ts";
-import type { Formulas } from "./physics/formulas.ts";
+import type { Symbolic } from "./logic/theory.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
 import { presentProblem } from "./present.ts";
 import { goldOf, type Problem, premiseCount } from "./problem.ts";
+import type { TaskName } from "./router.ts";
 import { chosenValue, equivalent, formatAnswer, type Solution } from "./solution.ts";
 
-export interface Marking {
+export interface SolutionContext {
   problem: Problem;
   grounds: Grounds;
   /** The expert's audit of a draft, made once however many checks read it. */
   audit(draft: Solution): Promise<Audit>;
 }
 
-export function markingOf(problem: Problem, grounds: Grounds, formulas: Formulas): Marking {
-  const audits = new WeakMap<Solution, Promise<Audit>>();
-  return {
-    problem,
-    grounds,
-    audit(draft) {
-      const audited = audits.get(draft) ?? audit(draft, grounds, formulas);
-      audits.set(draft, audited);
-      return audited;
-    },
-  };
+/** What the checks on a solution are given. The graph and `verify` both build it here. */
+export function solutionContext(
+  problem: Problem,
+  task: TaskName,
+  symbolic: Symbolic,
+  formulas: Formulas,
+): SolutionContext {
+  const grounds = groundsOf(problem, task, symbolic);
+  return { problem, grounds, audit: memoize((draft: Solution) => audit(draft, grounds, formulas)) };
 }
 
-type Rule = (draft: Solution, marking: Marking) => string[];
+type Rule = (draft: Solution, context: SolutionContext) => string[];
 
 /** A check that reports the audit's findings under its name, after those of its own rule. */
-function flag(name: string, rule: Rule = () => []): Check<Solution, Marking> {
+function flag(name: string, version: number, rule: Rule = () => []): Check<Solution, SolutionContext> {
   return {
     name,
-    async run(draft, marking) {
-      const { findings } = await marking.audit(draft);
-      return [...rule(draft, marking), ...findings.filter(({ check }) => check === name).map(({ message }) => message)];
+    version,
+    async run(draft, context) {
+      const { findings } = await context.audit(draft);
+      return [...rule(draft, context), ...findings.filter(({ check }) => check === name).map(({ message }) => message)];
     },
   };
 }
@@ -72,12 +76,12 @@ const citesOnlyTheProblem: Rule = ({ explanation }, { problem }) =>
     (phrase) => `The explanation mentions "${phrase}", which its reader never sees. Argue from the problem alone.`,
   );
 
-export const SOLUTION_CHECKS: readonly Check<Solution, Marking>[] = [
-  { name: "gold_locked", run: goldIsKept },
-  flag("unsupported_premise", premisesExist),
-  flag("wrong_formula"),
-  flag("wrong_arithmetic"),
-  flag("unit_inconsistency", unitFitsGold),
-  flag("answer_conflict", (draft, { grounds }) => explanationConflicts(draft, grounds)),
-  { name: "explanation_stands_alone", run: citesOnlyTheProblem },
+export const SOLUTION_CHECKS: readonly Check<Solution, SolutionContext>[] = [
+  { name: "gold_locked", version: 1, run: goldIsKept },
+  flag("unsupported_premise", 1, premisesExist),
+  flag("wrong_formula", 1),
+  flag("wrong_arithmetic", 1),
+  flag("unit_inconsistency", 1, unitFitsGold),
+  flag("answer_conflict", 1, (draft, { grounds }) => explanationConflicts(draft, grounds)),
+  { name: "explanation_stands_alone", version: 1, run: citesOnlyTheProblem },
 ];

@@ -1,8 +1,9 @@
-import type { Grounds } from "./audit.ts";
+import type { Grounds } from "./grounds.ts";
 import { deriveSolution } from "./logic/derive.ts";
 import { solveLogic } from "./logic/expert.ts";
 import { isAligned, type Symbolic, statedSymbolic } from "./logic/theory.ts";
-import { type Formulas, formulaTable } from "./physics/formulas.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
+import { formulaTable } from "./physics/formulas.ts";
 import { solvePhysics } from "./physics/solve.ts";
 import { formatStep } from "./physics/step.ts";
 import type { Question } from "./problem.ts";

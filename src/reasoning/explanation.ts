@@ -1,6 +1,6 @@
 import { type Answer, siValue } from "./answers/answer.ts";
 import { sameAnswer, sameDimension } from "./answers/equivalence.ts";
-import type { Grounds } from "./audit.ts";
+import type { Grounds } from "./grounds.ts";
 import { chosenValue, formatAnswer, labelOf, type Solution } from "./solution.ts";
 
 /** A quoted premise may say anything without the explanation's claiming it. */

@@ -1,9 +1,7 @@
 import { formalizer } from "../../agents/formalizer.ts";
 import { plural } from "../core/text.ts";
-import type { Part } from "../refine/cast.ts";
-import type { Check } from "../refine/check.ts";
-import { type Refined, refine } from "../refine/refine.ts";
-import type { Workshop } from "../run/task.ts";
+import type { Check } from "../engine/checks.ts";
+import type { Writer } from "../engine/refine.ts";
 import { atomsOf } from "./logic/formula.ts";
 import { areVerdicts, isNoneOption, readTheory, type Symbolic, usablePremiseFormulas } from "./logic/theory.ts";
 import { presentProblem } from "./present.ts";
@@ -12,18 +10,6 @@ import { optionLetter, premiseCount, type Question } from "./problem.ts";
 function goalCount({ options }: Question): number {
   return areVerdicts(options) ? 1 : options.length;
 }
-
-export const formalizerPart: Part<Question, Symbolic> = {
-  agent: formalizer,
-  fill(problem) {
-    const premises =
-      usablePremiseFormulas(problem).length > 0
-        ? 'The premises have their formulas, in square brackets, so give [] for "premises_fol"'
-        : `Give ${plural(premiseCount(problem), "formula")} in "premises_fol"`;
-    const wanted = `${premises}, and give ${plural(goalCount(problem), "formula")} in "goals_fol".`;
-    return { problem: presentProblem(problem), wanted };
-  },
-};
 
 /** A model adds formulas that are missing. It never replaces the source's own. */
 function completed(draft: Symbolic, problem: Question): Symbolic {
@@ -59,8 +45,9 @@ function arityFaults(symbolic: Symbolic, isPremiseOwn: boolean): string[] {
 }
 
 /** A model can be asked again, so the parser's repairs count as faults in what it wrote. */
-export const formulasParse: Check<Symbolic, Question> = {
+const formulasParse: Check<Symbolic, Question> = {
   name: "formulas_parse",
+  version: 1,
   run(draft, problem) {
     const isPremiseOwn = usablePremiseFormulas(problem).length === 0;
     const whole = completed(draft, problem);
@@ -70,23 +57,22 @@ export const formulasParse: Check<Symbolic, Question> = {
   },
 };
 
-/** Has a model write a problem's missing formulas. It is told of the parser's errors, and never of gold. */
-export async function formalize(
-  problem: Question,
-  attempts: number,
-  { cast, modes }: Workshop,
-): Promise<Refined<Symbolic>> {
-  const refined = await refine({
-    cast,
-    modes,
-    item: problem.id,
-    place: formalizer.name,
-    attempts,
-    context: problem,
-    draft: (call) => cast.ask(formalizerPart, problem, call),
-    checks: [formulasParse],
-  });
-  const symbolic = refined.accepted && completed(refined.accepted, problem);
-  // With the check off, formulas that aren't one to a premise still can't be cited.
-  return { ...refined, accepted: symbolic && countFaults(symbolic, problem).length === 0 ? symbolic : null };
+/** Writes a problem's missing formulas. It is told of the parser's errors, and never of gold. */
+export const formalizerBinding: Writer<Symbolic, Question> = {
+  agent: formalizer,
+  checks: [formulasParse],
+  fill(problem) {
+    const premises =
+      usablePremiseFormulas(problem).length > 0
+        ? 'The premises have their formulas, in square brackets, so give [] for "premises_fol"'
+        : `Give ${plural(premiseCount(problem), "formula")} in "premises_fol"`;
+    const wanted = `${premises}, and give ${plural(goalCount(problem), "formula")} in "goals_fol".`;
+    return { problem: presentProblem(problem), wanted };
+  },
+};
+
+/** An accepted draft with the source's own formulas. Null if they aren't one to a premise, as with the check off. */
+export function citableFormulas(draft: Symbolic, problem: Question): Symbolic | null {
+  const symbolic = completed(draft, problem);
+  return countFaults(symbolic, problem).length === 0 ? symbolic : null;
 }

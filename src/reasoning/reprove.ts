@@ -1,14 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "../core/records.ts";
-import { runChecks } from "../refine/refine.ts";
 import { agreeing, disagreement } from "./anchor.ts";
 import type { AnswerRow } from "./answer-row.ts";
-import { markingOf, SOLUTION_CHECKS } from "./checks.ts";
-import { consultExpert, groundsOf, logicOpinion, NO_SYMBOLS } from "./experts.ts";
+import type { SolutionContext } from "./checks.ts";
+import { consultExpert, logicOpinion, NO_SYMBOLS } from "./experts.ts";
 import { statedSymbolic, usablePremiseFormulas } from "./logic/theory.ts";
-import { type Formulas, NO_FORMULAS } from "./physics/formulas.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
 import { goldOf, type Problem, premiseCount, withoutGold } from "./problem.ts";
-import { route } from "./router.ts";
 import { formatAnswer, siValueOf } from "./solution.ts";
 
 /** Whether the row was checked against the formulas that its level claims. */
@@ -40,33 +38,19 @@ async function levelFault(
   return agreeing(opinion, problem, row.task) ? null : `the expert disagrees. ${disagreement(opinion, problem)}`;
 }
 
-/** Repeats, with no model, all that a row of answers.jsonl claims. Nothing is found when it holds. */
-export async function reproveAnswer(
-  problem: Problem,
-  row: AnswerRow,
-  formulas: Formulas = NO_FORMULAS,
-): Promise<Finding[]> {
-  const { task } = route(problem);
-  if (task !== row.task) return [{ check: "route", message: `It is marked ${row.task}, but the problem is ${task}.` }];
-  const { verification, provenance } = row;
-  const marking = markingOf(problem, groundsOf(problem, task, verification), formulas);
-  const findings = await runChecks(
-    SOLUTION_CHECKS.filter(({ name }) => provenance.checks.includes(name)),
-    row,
-    marking,
-    {},
-  );
+/** Repeats, with no model, what a row of answers.jsonl claims beside its checks. Nothing is found when it holds. */
+export async function reproveAnswer(row: AnswerRow, context: SolutionContext, formulas: Formulas): Promise<Finding[]> {
+  const { problem } = context;
+  const { verification } = row;
+  const findings: Finding[] = [];
   const report = (check: string, message: string): number => findings.push({ check, message });
   const gold = goldOf(problem);
-  if (
-    (row.answer !== gold.answer || row.unit !== gold.unit) &&
-    !findings.some(({ check }) => check === "gold_locked")
-  ) {
-    report("gold_locked", `Its answer is ${formatAnswer(row)}, but gold is ${formatAnswer(gold)}.`);
+  if (row.answer !== gold.answer || row.unit !== gold.unit) {
+    report("answer", `Its answer is ${formatAnswer(row)}, but gold is ${formatAnswer(gold)}.`);
   }
-  const si = siValueOf(row, marking.grounds);
+  const si = siValueOf(row, context.grounds);
   if (si !== row.si_value) report("si_value", `Its si_value is ${row.si_value}, but the answer gives ${si}.`);
-  const { soundSteps, confirmed } = await marking.audit(row);
+  const { soundSteps, confirmed } = await context.audit(row);
   if (soundSteps !== verification.sound_steps) {
     report("sound_steps", `It claims ${verification.sound_steps} sound steps, but has ${soundSteps}.`);
   }

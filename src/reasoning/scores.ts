@@ -1,7 +1,8 @@
 import type { Answer } from "./answers/answer.ts";
 import { closeness, sameDimension } from "./answers/equivalence.ts";
-import { type Audit, audit, type Grounds } from "./audit.ts";
-import { type Formulas, NO_FORMULAS } from "./physics/formulas.ts";
+import { audit } from "./audit.ts";
+import type { Audit, Grounds } from "./grounds.ts";
+import { type Formulas, NO_FORMULAS } from "./physics/formula-schema.ts";
 import type { ReasoningSettings } from "./settings.ts";
 import {
   chosenValue,

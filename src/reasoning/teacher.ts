@@ -1,19 +1,40 @@
 import { logicTeacher } from "../../agents/logic-teacher.ts";
 import { physicsTeacher } from "../../agents/physics-teacher.ts";
-import type { Part } from "../refine/cast.ts";
+import type { Writer } from "../engine/refine.ts";
 import type { Anchor } from "./anchor.ts";
+import { symbolicOf } from "./anchor.ts";
+import type { SolutionContext } from "./checks.ts";
+import { SOLUTION_CHECKS, solutionContext } from "./checks.ts";
+import type { Formulas } from "./physics/formula-schema.ts";
 import { STEP_FORMAT } from "./physics/step.ts";
 import { presentProblem } from "./present.ts";
-import { goldOf, optionLetter, type Problem } from "./problem.ts";
+import type { Question } from "./problem.ts";
+import { goldOf, optionLetter, type Problem, withoutGold } from "./problem.ts";
 import type { TaskName } from "./router.ts";
 import { formatAnswer, type Solution } from "./solution.ts";
 
-export interface Lesson {
-  problem: Problem;
+export interface TeacherContext extends SolutionContext {
   anchor: Anchor;
 }
 
-function logicEvidence({ problem, anchor }: Lesson): string {
+export function teacherContext(problem: Problem, task: TaskName, anchor: Anchor, formulas: Formulas): TeacherContext {
+  return { ...solutionContext(problem, task, symbolicOf(anchor), formulas), anchor };
+}
+
+/** A draft as its row keeps it: with gold's own answer and unit, and each premise once. */
+export function keptSolution({ premises, explanation, trace }: Solution, problem: Problem): Solution {
+  const { answer, unit } = goldOf(problem);
+  return { answer, unit, premises: [...new Set(premises)].sort((a, b) => a - b), explanation, trace };
+}
+
+/** What a plug-in's check is given. The shape is public. */
+export type TeacherCheckArguments = [draft: Solution, context: { problem: Question }];
+
+function forPlugins(draft: Solution, { problem }: SolutionContext): TeacherCheckArguments {
+  return [keptSolution(draft, problem), { problem: withoutGold(problem) }];
+}
+
+function logicEvidence({ problem, anchor }: TeacherContext): string {
   if (anchor.kind !== "confirmed") {
     const { premises } = goldOf(problem);
     return `There are no formulas and no proof.${premises.length > 0 ? ` The premises to list: [${premises.join(", ")}].` : ""}`;
@@ -31,17 +52,17 @@ function logicEvidence({ problem, anchor }: Lesson): string {
   ].join("\n");
 }
 
-function physicsEvidence({ anchor }: Lesson): string {
+function physicsEvidence({ anchor }: TeacherContext): string {
   if (anchor.kind !== "confirmed") return "There is no derivation to go by.";
   return ["A derivation that checks out:", ...anchor.derivation.trace].join("\n");
 }
 
-function shared({ problem }: Lesson): Record<string, string> {
+function shared({ problem }: TeacherContext): Record<string, string> {
   return { problem: presentProblem(problem), answer: problem.answer, source_explanation: problem.explanation };
 }
 
 /** Offline, the teacher gives the expert's own derivation. It is never asked where there is none. */
-function offline({ problem, anchor }: Lesson): Solution {
+function offline({ problem, anchor }: TeacherContext): Solution {
   if (anchor.kind !== "confirmed") throw new RangeError("The offline teacher has no derivation to give.");
   const { derivation } = anchor;
   const gold = formatAnswer(goldOf(problem));
@@ -52,16 +73,22 @@ function offline({ problem, anchor }: Lesson): Solution {
     : { ...derivation, explanation: `${derivation.explanation} The answer is ${gold}.` };
 }
 
-export const TEACHERS: Readonly<Record<TaskName, Part<Lesson, Solution>>> = {
-  logic: { agent: logicTeacher, fill: (lesson) => ({ ...shared(lesson), evidence: logicEvidence(lesson) }), offline },
+const EITHER = { offline, checks: SOLUTION_CHECKS, forPlugins };
+
+export const TEACHERS: Readonly<Record<TaskName, Writer<Solution, TeacherContext>>> = {
+  logic: {
+    ...EITHER,
+    agent: logicTeacher,
+    fill: (context) => ({ ...shared(context), evidence: logicEvidence(context) }),
+  },
   physics: {
+    ...EITHER,
     agent: physicsTeacher,
-    fill: (lesson) => ({
-      ...shared(lesson),
+    fill: (context) => ({
+      ...shared(context),
       step_format: STEP_FORMAT,
-      unit: goldOf(lesson.problem).unit,
-      evidence: physicsEvidence(lesson),
+      unit: goldOf(context.problem).unit,
+      evidence: physicsEvidence(context),
     }),
-    offline,
   },
 };

@@ -1,7 +1,7 @@
 import type { Data } from "./compare.ts";
 import type { Pool } from "./pool.ts";
 
-export interface Piece {
+export interface SourceUnit {
   kind: "setup" | "statements" | "call" | "literal" | "tool";
   text: string;
 }
@@ -18,7 +18,7 @@ export interface Compiled {
 }
 
 /** Compiles each distinct piece once. The result lives here, since nothing outlives a job in the sandbox. */
-export type Compiler = (pieces: readonly Piece[]) => Promise<Compiled[]>;
+export type Compiler = (pieces: readonly SourceUnit[]) => Promise<Compiled[]>;
 
 const CACHED_CHARACTERS = 16_000_000;
 const COMPILE_SECONDS = 20;
@@ -35,7 +35,7 @@ export function createCompiler(pool: Pool): Compiler {
   const cache = new Map<string, Promise<Compiled>>();
   let size = 0;
 
-  async function compileAll(pieces: Piece[]): Promise<Compiled[]> {
+  async function compileAll(pieces: SourceUnit[]): Promise<Compiled[]> {
     const compiled: Compiled[] = [];
     while (compiled.length < pieces.length) {
       const rest = pieces.slice(compiled.length);
@@ -52,7 +52,7 @@ export function createCompiler(pool: Pool): Compiler {
       cache.clear();
       size = 0;
     }
-    const keyOf = (piece: Piece): string => `${piece.kind} ${piece.text}`;
+    const keyOf = (piece: SourceUnit): string => `${piece.kind} ${piece.text}`;
     const missing = new Map(pieces.filter((piece) => !cache.has(keyOf(piece))).map((piece) => [keyOf(piece), piece]));
     const batch = compileAll([...missing.values()]);
     for (const [index, key] of [...missing.keys()].entries()) {

@@ -4,7 +4,7 @@ import type Docker from "dockerode";
 import { messageOf, SandboxError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import type { SandboxSettings } from "./settings.ts";
-import { connect, runnerSources, type Worker } from "./worker.ts";
+import { connectWorker, runnerSources, type Worker } from "./worker.ts";
 
 /** The official image of the Python that Pyodide has. */
 const DEFAULT_IMAGE = "python:3.14-slim";
@@ -117,7 +117,7 @@ async function startContainer(docker: Docker, image: string, settings: SandboxSe
     // Over SSH the stream is no socket, and has neither method.
     const hold = (held: boolean): void => void (held ? input.ref?.() : input.unref?.());
     const greeting = { ...runnerSources("forks"), memory_mb: settings.memory_mb };
-    return await connect({ input, output, errors, hold, stop }, greeting);
+    return await connectWorker({ input, output, errors, hold, stop }, greeting);
   } catch (error) {
     await stop();
     throw error;

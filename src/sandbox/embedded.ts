@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { packagePath } from "../core/package.ts";
 import type { SandboxSettings } from "./settings.ts";
-import { connect, runnerSources, type Worker } from "./worker.ts";
+import { connectWorker, runnerSources, type Worker } from "./worker.ts";
 
 const WASM_PAGES_PER_MB = 16;
 
@@ -51,5 +51,5 @@ export function startEmbedded(settings: SandboxSettings): Promise<Worker> {
     await gone;
   }
 
-  return connect({ input, output, errors, hold, stop }, runnerSources());
+  return connectWorker({ input, output, errors, hold, stop }, runnerSources());
 }

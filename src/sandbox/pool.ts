@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { SandboxError } from "../core/errors.ts";
-import type { Reply, Worker } from "./worker.ts";
+import type { Worker, WorkerReply } from "./worker.ts";
 
 /** A request to sandbox/runner/jobs.py. */
-export interface Job {
+export interface SandboxRequest {
   job: "compile" | "run" | "analyze";
   /** The CPU time allowed for each event. */
   seconds: number;
@@ -14,7 +14,7 @@ export interface Job {
 
 export interface Pool {
   /** Never ends "paused" without an event: a job that the machine's load held up is given longer. */
-  perform(job: Job): Promise<Reply>;
+  perform(job: SandboxRequest): Promise<WorkerReply>;
   close(): Promise<void>;
 }
 
@@ -30,8 +30,8 @@ const GROW_AFTER_MS = 400;
 /** How many times its CPU allowance a job may take on the wall clock before its worker counts as hung. */
 const MOST_PATIENCE = 100;
 
-async function performIn(worker: Worker, job: Job): Promise<Reply> {
-  const ask = (request: object, patience: number): Promise<Reply> =>
+async function performIn(worker: Worker, job: SandboxRequest): Promise<WorkerReply> {
+  const ask = (request: object, patience: number): Promise<WorkerReply> =>
     worker.ask({ ...request, patience, token: randomUUID() }, 60_000 + job.seconds * MOST_PATIENCE * 1000);
   const modules = job.modules.filter((name) => PRELOADABLE.has(name) && !worker.preloaded.has(name));
   if (modules.length > 0) {
@@ -93,7 +93,7 @@ export function createPool(first: Worker, start: () => Promise<Worker>, size: nu
     else if (workers.size < size) growth ??= setTimeout(grow, GROW_AFTER_MS).unref();
   }
 
-  async function attempt(job: Job): Promise<Reply> {
+  async function attempt(job: SandboxRequest): Promise<WorkerReply> {
     if (closed) throw new SandboxError("The sandbox was closed.");
     const worker = await new Promise<Worker>((resolve, reject) => {
       queue.push({ resolve, reject });

@@ -1,6 +1,6 @@
 import { shorten } from "../core/text.ts";
 import { type Data, sameData, sameOutput } from "./compare.ts";
-import { type Compiled, type Compiler, importsOf, type Piece } from "./compiler.ts";
+import { type Compiled, type Compiler, importsOf, type SourceUnit } from "./compiler.ts";
 import type { Pool } from "./pool.ts";
 import type { Submission, Test, TestResult, Watch } from "./sandbox.ts";
 import type { SandboxSettings } from "./settings.ts";
@@ -41,7 +41,7 @@ const MESSAGES: Partial<Record<TestResult["verdict"], string>> = {
 };
 
 async function prepare({ compile }: Backend, submission: Submission): Promise<{ setup: string; tests: Prepared[] }> {
-  const pieces = submission.tests.flatMap(({ kind, input, expected }): Piece[] => [
+  const pieces = submission.tests.flatMap(({ kind, input, expected }): SourceUnit[] => [
     kind === "stdio" ? { kind: "statements", text: "" } : { kind, text: input },
     { kind: "literal", text: kind === "call" ? expected : "None" },
   ]);

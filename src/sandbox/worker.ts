@@ -9,7 +9,7 @@ import { packagePath } from "../core/package.ts";
  */
 export type End = "exit" | "crash" | "clock" | "paused" | "stack" | "spoiled";
 
-export interface Reply {
+export interface WorkerReply {
   events: unknown[];
   end: End;
 }
@@ -31,7 +31,7 @@ export interface Worker {
   readonly alive: boolean;
   /** The modules that every job in it finds imported. */
   readonly preloaded: Set<string>;
-  ask(request: object, patienceMs: number): Promise<Reply>;
+  ask(request: object, patienceMs: number): Promise<WorkerReply>;
   stop(): Promise<void>;
 }
 
@@ -46,7 +46,7 @@ export function runnerSources(...more: string[]): { boot: string; sources: Recor
 }
 
 /** Sends a new process its first line, and waits until its Python is ready. */
-export async function connect(process: Process, greeting: object): Promise<Worker> {
+export async function connectWorker(process: Process, greeting: object): Promise<Worker> {
   let waiting: { resolve(line: string): void; reject(error: Error): void } | undefined;
   let failure: SandboxError | undefined;
   let [partial, complaints] = ["", ""];
@@ -70,7 +70,7 @@ export async function connect(process: Process, greeting: object): Promise<Worke
     stream.on("error", (error) => fail(`lost its connection (${error.message})`));
   }
 
-  async function ask(request: object, patienceMs: number): Promise<Reply> {
+  async function ask(request: object, patienceMs: number): Promise<WorkerReply> {
     if (failure) throw failure;
     const timer = setTimeout(() => fail("stopped answering"), Math.min(patienceMs, 2 ** 31 - 1));
     process.hold(true);
@@ -79,7 +79,7 @@ export async function connect(process: Process, greeting: object): Promise<Worke
         waiting = { resolve, reject };
         process.input.write(`${JSON.stringify(request)}\n`);
       });
-      const reply: Reply = JSON.parse(line);
+      const reply: WorkerReply = JSON.parse(line);
       if (reply.end === "spoiled") fail("could not clean up after a program");
       return reply;
     } catch {

@@ -1,3 +1,5 @@
+import { sumBy } from "es-toolkit/math";
+
 export interface Usage {
   /** Includes the cached ones. */
   prompt_tokens: number;
@@ -28,6 +30,8 @@ export interface StoredOutcome {
   kind: string;
   id: string;
   fingerprint: Fingerprint;
+  /** What the release contributed: versions and shipped prompts. The first release stored none. */
+  rules?: Fingerprint;
   /** The task's `Outcome`, as JSON. */
   outcome: unknown;
 }
@@ -76,4 +80,15 @@ export interface Store {
   put(space: string, id: string, value: unknown): Promise<void>;
 
   close(): Promise<void>;
+}
+
+/** The part of a store that calls and executions use, and so all that a worker needs. */
+export type WorkStore = Pick<
+  Store,
+  "getCall" | "reserve" | "release" | "putCall" | "ledger" | "getExecution" | "putExecution" | "get" | "put"
+>;
+
+/** Null when a model's price isn't known. */
+export function totalCost(spend: readonly AgentSpend[]): number | null {
+  return spend.some(({ cost_usd }) => cost_usd === null) ? null : sumBy(spend, ({ cost_usd }) => cost_usd ?? 0);
 }

@@ -4,10 +4,10 @@ import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { Named } from "../core/records.ts";
 import { readJson, writeJson } from "./files.ts";
-import { Job } from "./job.ts";
+import { TrainingJob } from "./job.ts";
 import { Stage } from "./recipe.ts";
 
-export const Step = z.object({
+export const TrainingStep = z.object({
   step: z.int(),
   loss: z.number(),
   /** The mean reward of the answers sampled for this step, or null where none were. */
@@ -15,7 +15,7 @@ export const Step = z.object({
   groups: z.int(),
   flat_groups: z.int(),
 });
-export type Step = z.infer<typeof Step>;
+export type TrainingStep = z.infer<typeof TrainingStep>;
 
 export const LeftOut = z.object({ id: z.string(), reason: z.string() });
 
@@ -32,12 +32,12 @@ export const Trained = z.object({
   processes: z.int(),
   base_revision: z.string().nullable(),
   versions: z.array(Named),
-  history: z.array(Step),
+  history: z.array(TrainingStep),
 });
 export type Trained = z.infer<typeof Trained>;
 
 /** training.json: which corpus and settings made the adapter beside it. It is written last. */
-const Training = z.object({ job: Job, ...Trained.shape });
+const Training = z.object({ job: TrainingJob, ...Trained.shape });
 export type Training = z.infer<typeof Training>;
 
 export function trainingIn(folder: string): Training | null {

@@ -18,7 +18,7 @@ export const INPUTS = {
 } as const;
 
 /** job.json. With the files that it lists, it is all that another machine needs. */
-export const Job = z.strictObject({
+export const TrainingJob = z.strictObject({
   format: z.literal(1),
   stage: Stage,
   settings: Recipe,
@@ -30,23 +30,23 @@ export const Job = z.strictObject({
   /** The groups of its training records and of the earlier stages', which `evaluate` refuses. */
   trained_groups: z.array(z.string()).default([]),
 });
-export type Job = z.infer<typeof Job>;
+export type TrainingJob = z.infer<typeof TrainingJob>;
 
 /** Each input's name in the job's folder, and the file that it is copied from. */
-export type Sources = [name: Job["inputs"][number]["name"], path: string][];
+export type Sources = [name: TrainingJob["inputs"][number]["name"], path: string][];
 
 const REWRITE = "Write the job again with `tutorforge train DIR --stage STAGE --prepare`.";
 
 /** Two jobs with the same id train the same adapter, wherever their files lie. */
-export function jobId({ stage, settings, inputs }: Job): string {
+export function jobId({ stage, settings, inputs }: TrainingJob): string {
   return contentHash({ stage, settings, inputs }).slice(0, 12);
 }
 
-export function hashInputs(sources: Sources): Promise<Job["inputs"]> {
+export function hashInputs(sources: Sources): Promise<TrainingJob["inputs"]> {
   return Promise.all(sources.map(async ([name, path]) => ({ name, value: await sha256Of(path) })));
 }
 
-async function intactInputs(folder: string, job: Job): Promise<string[]> {
+async function intactInputs(folder: string, job: TrainingJob): Promise<string[]> {
   const intact: string[] = [];
   for (const { name, value } of job.inputs) {
     if (existsSync(join(folder, name)) && (await sha256Of(join(folder, name))) === value) intact.push(name);
@@ -55,7 +55,7 @@ async function intactInputs(folder: string, job: Job): Promise<string[]> {
 }
 
 /** job.json is written first: it marks the folder as ours, and `readJob` notices a copy that didn't finish. */
-async function fill(folder: string, job: Job, sources: Sources): Promise<void> {
+async function fill(folder: string, job: TrainingJob, sources: Sources): Promise<void> {
   const isForeign = (): boolean =>
     !statSync(folder).isDirectory() || readdirSync(folder).some((name) => name[0] !== ".");
   if (existsSync(folder) && !existsSync(join(folder, "job.json")) && isForeign()) {
@@ -72,7 +72,7 @@ async function fill(folder: string, job: Job, sources: Sources): Promise<void> {
   }
 }
 
-export async function writeJob(folder: string, job: Job, sources: Sources): Promise<void> {
+export async function writeJob(folder: string, job: TrainingJob, sources: Sources): Promise<void> {
   try {
     await fill(folder, job, sources);
   } catch (error) {
@@ -81,10 +81,10 @@ export async function writeJob(folder: string, job: Job, sources: Sources): Prom
   }
 }
 
-export async function readJob(folder: string): Promise<Job> {
+export async function readJob(folder: string): Promise<TrainingJob> {
   const path = join(folder, "job.json");
   if (!existsSync(path)) throw new UserError(`${path} is missing. Give --job a folder that \`train\` wrote.`);
-  const job = readJson(path, Job, REWRITE);
+  const job = readJson(path, TrainingJob, REWRITE);
   const intact = await intactInputs(folder, job);
   const damaged = job.inputs.find(({ name }) => !intact.includes(name));
   if (!damaged) return job;

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { readSettings } from "../config/load.ts";
 import { UserError } from "../core/errors.ts";
 import { packagePath } from "../core/package.ts";
+import { readSettings } from "../core/settings-file.ts";
 
 export const Stage = z.enum(["sft", "calibrate", "rlvr"]);
 export type Stage = z.infer<typeof Stage>;

@@ -1,6 +1,6 @@
 import type { AdmittedCase } from "../cases/case.ts";
+import { perCase } from "../cases/case.ts";
 import { describeBug, describeExecution } from "../cases/describe.ts";
-import { remembered } from "../core/memo.ts";
 import { shorten } from "../core/text.ts";
 import type { Test } from "../sandbox/sandbox.ts";
 
@@ -63,7 +63,7 @@ function bugsText(kase: AdmittedCase): string {
 }
 
 /** What the student and a deployed tutor can see. */
-export const visibleCase = remembered((kase: AdmittedCase) => ({
+export const visibleCase = perCase((kase) => ({
   problem: kase.problem.trim(),
   tests: testsText(kase),
   buggy_code: fenced(kase.buggy_code),
@@ -71,7 +71,7 @@ export const visibleCase = remembered((kase: AdmittedCase) => ({
 }));
 
 /** That, and what only the writers of the data see. */
-export const wholeCase = remembered((kase: AdmittedCase) => ({
+export const wholeCase = perCase((kase) => ({
   ...visibleCase(kase),
   correct_code: fenced(kase.correct_code),
   bugs: bugsText(kase),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BugStatus, Execution } from "../cases/case.ts";
-import { Finding, Provenance, RejectedDraft, Split } from "../core/records.ts";
+import { Finding, Provenance, RejectedDraft, Rules, Split } from "../core/records.ts";
 import { State } from "./states.ts";
 
 export const Step = z.strictObject({
@@ -45,6 +45,22 @@ export const Turn = z.strictObject({
 });
 export type Turn = z.infer<typeof Turn>;
 
+/** What a rejected attempt at a dialogue keeps as its text. `failed` holds the drafts of the turn that ended it. */
+export interface RejectedDialogue {
+  turns: readonly Turn[];
+  failed: RejectedDraft[];
+}
+
+export function dialogueId(caseId: string, variant: string): string {
+  return `${caseId}/${variant}`;
+}
+
+/** A case's id may hold a slash, and a variant's name can't. */
+export function splitDialogueId(id: string): { caseId: string; variant: string } {
+  const cut = id.lastIndexOf("/");
+  return { caseId: id.slice(0, cut), variant: id.slice(cut + 1) };
+}
+
 /** A row of dialogues.jsonl. */
 export const Dialogue = z.strictObject({
   id: z.string(),
@@ -61,5 +77,6 @@ export const Dialogue = z.strictObject({
   /** What checks that only record found in the plan, the profile or the whole dialogue. */
   recorded: z.array(Finding),
   provenance: Provenance,
+  rules: Rules,
 });
 export type Dialogue = z.infer<typeof Dialogue>;

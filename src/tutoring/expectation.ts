@@ -1,5 +1,6 @@
 import type { AdmittedCase } from "../cases/case.ts";
-import type { AnyPart, Expectation } from "../run/task.ts";
+import type { AnyBinding } from "../engine/agents.ts";
+import type { Expectation } from "../engine/task.ts";
 import { wholeCase } from "./case-text.ts";
 import { paceOfSteps } from "./mix/pace.ts";
 import { predict } from "./mix/predict.ts";
@@ -14,13 +15,13 @@ function lengthOf(kase: AdmittedCase | null): number {
   return kase ? Object.values(wholeCase(kase)).join("").length : USUAL_CASE;
 }
 
-function each(parts: readonly AnyPart[], calls: number): Expectation["calls"] {
-  return Object.fromEntries(parts.map(({ agent }) => [agent.name, calls]));
+function each(bindings: readonly AnyBinding[], calls: number): Expectation["calls"] {
+  return Object.fromEntries(bindings.map(({ agent }) => [agent.name, calls]));
 }
 
 /** One draft, and one ruling on it. */
-export function preparationExpectation(parts: readonly AnyPart[], kase: AdmittedCase | null): Expectation {
-  return { calls: each(parts, 1), promptLength: lengthOf(kase) };
+export function preparationExpectation(bindings: readonly AnyBinding[], kase: AdmittedCase | null): Expectation {
+  return { calls: each(bindings, 1), promptLength: lengthOf(kase) };
 }
 
 export interface DialogueShape {
@@ -30,7 +31,7 @@ export interface DialogueShape {
 }
 
 export function dialogueExpectation(
-  parts: { everyRound: readonly AnyPart[]; once: readonly AnyPart[] },
+  bindings: { everyRound: readonly AnyBinding[]; once: readonly AnyBinding[] },
   kase: AdmittedCase | null,
   shape: DialogueShape,
 ): Expectation {
@@ -38,7 +39,7 @@ export function dialogueExpectation(
   const predicted = predict(shape.mix, paceOfSteps(shape.steps), { maxRounds, attempts });
   const rounds = predicted.rounds_played / predicted.attempts;
   return {
-    calls: { ...each(parts.everyRound, predicted.rounds_played), ...each(parts.once, 1) },
+    calls: { ...each(bindings.everyRound, predicted.rounds_played), ...each(bindings.once, 1) },
     promptLength: lengthOf(kase) + USUAL_SCENE + (USUAL_ROUND * rounds) / 2,
   };
 }

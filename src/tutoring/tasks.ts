@@ -1,25 +1,26 @@
+import { sumBy } from "es-toolkit/math";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { Finding, Provenance, RejectedDraft } from "../core/records.ts";
-import { plural } from "../core/text.ts";
-import type { Check } from "../refine/check.ts";
-import { type Refined, refine } from "../refine/refine.ts";
-import { type Outcome, provenanceOf, rejectedAfter, type Task, type Workshop } from "../run/task.ts";
-import { PLAN_CHECKS, type PlanContext, PROFILE_CHECKS } from "./checks/plan-checks.ts";
-import { STUDENT_CHECKS } from "./checks/student-checks.ts";
-import { TUTOR_CHECKS } from "./checks/tutor-checks.ts";
-import type { Plan, Profile, Turn } from "./dialogue.ts";
-import { runDialogue } from "./dialogue-graph.ts";
+import type { Drafts } from "../engine/refine.ts";
+import { NO_DRAFTS } from "../engine/refine.ts";
+import type { AnyTask } from "../engine/task.ts";
+import { type Outcome, provenanceOf, rejectedAfter, type Task, type TaskContext } from "../engine/task.ts";
+import type { Plan, Profile, RejectedDialogue, Turn } from "./dialogue.ts";
+import { openingState } from "./dialogue-state.ts";
 import { dialogueExpectation, preparationExpectation } from "./expectation.ts";
-import { dialogueJudge, planJudge, studentJudge, tutorJudge } from "./judges.ts";
-import type { DialogueResult } from "./round.ts";
-import { openingScene, openSteps, type Scene } from "./scene.ts";
-import { idsText } from "./scene-text.ts";
-import type { Range } from "./settings.ts";
+import { planGraph, profileGraph, runDialogue } from "./graph.ts";
+import type { Range, TutoringSettings } from "./settings.ts";
 import type { Mix } from "./states.ts";
-import { plannerPart, profilerPart, studentPart, tutorPart } from "./writers.ts";
+import {
+  dialogueVerifierBinding,
+  planVerifierBinding,
+  studentVerifierBinding,
+  tutorVerifierBinding,
+} from "./verifiers.ts";
+import { plannerBinding, profilerBinding, studentBinding, tutorBinding } from "./writers.ts";
 
 /** What a loop accepted, with the drafts before it and who wrote them. */
-export interface Written<Value> {
+export interface Accepted<Value> {
   value: Value;
   rejected: RejectedDraft[];
   recorded: Finding[];
@@ -44,120 +45,79 @@ export function tutoredPart(kase: AdmittedCase): AdmittedCase {
   return { ...kase, source: "", license: "", group: "", origins: [] };
 }
 
-const JUDGES = [planJudge, studentJudge, tutorJudge, dialogueJudge];
-
-function namesOf(checks: readonly Check<never, never>[]): string[] {
-  return checks.map(({ name }) => name);
-}
-
 function outcomeOf<Value>(
-  task: Pick<Task<object, unknown>, "parts" | "checks">,
-  workshop: Workshop,
-  { accepted, rejected, recorded }: Refined<Value>,
+  task: Pick<AnyTask, "bindings">,
+  context: TaskContext,
+  { draft, rejected, recorded }: Drafts<Value>,
   drafts = rejected.length + 1,
-): Outcome<Written<Value>> {
-  if (accepted === null) return rejectedAfter(rejected);
-  const provenance = provenanceOf(task, JUDGES, workshop, drafts);
-  return { status: "accepted", value: { value: accepted, rejected, recorded, provenance } };
+): Outcome<Accepted<Value>> {
+  if (draft === null) return rejectedAfter(rejected);
+  const provenance = provenanceOf(task, context, drafts);
+  return { status: "accepted", value: { value: draft, rejected, recorded, provenance } };
 }
 
-export const planTask: Task<PreparationInput, Written<Plan>> = {
+export function planInput(kase: AdmittedCase, { plan_steps, regenerations }: TutoringSettings): PreparationInput {
+  return { case: kase, settings: { range: plan_steps, attempts: regenerations + 1 } };
+}
+
+export function profileInput(
+  kase: AdmittedCase,
+  { misconceptions, regenerations }: TutoringSettings,
+): PreparationInput {
+  return { case: kase, settings: { range: misconceptions, attempts: regenerations + 1 } };
+}
+
+export const planTask: Task<PreparationInput, Accepted<Plan>> = {
   kind: "plan",
   version: 1,
-  parts: [plannerPart, planJudge],
-  checks: namesOf(PLAN_CHECKS),
-  expect: (input) => preparationExpectation(planTask.parts, input.case),
-  async run(item, { case: kase, settings: { range, attempts } }, workshop) {
-    const { cast, modes } = workshop;
-    const context: PlanContext = { kase, range, sandbox: await workshop.sandbox() };
-    const refined = await refine<Plan, PlanContext>({
-      ...{ cast, modes, item, place: "plan", attempts, context, checks: PLAN_CHECKS, judge: planJudge },
-      async draft(call) {
-        const reply = await cast.ask(plannerPart, context, call);
-        if (!reply.ok) return reply;
-        const steps = reply.value.steps.map((step, index) => ({ id: index + 1, ...step }));
-        return { ok: true, value: { summary: reply.value.summary, steps } };
-      },
-    });
-    return outcomeOf(planTask, workshop, refined);
+  bindings: [plannerBinding, planVerifierBinding],
+  runsOnWorkers: true,
+  expect: (input) => preparationExpectation(planTask.bindings, input.case),
+  async run(item, { case: kase, settings: { range, attempts } }, task) {
+    const loop = { item, place: "plan", attempts, context: { kase, range, sandbox: await task.sandbox() } };
+    const { drafts } = await planGraph.run({ drafts: NO_DRAFTS }, { loop, task });
+    return outcomeOf(planTask, task, drafts);
   },
 };
 
-export const profileTask: Task<PreparationInput, Written<Profile>> = {
+export const profileTask: Task<PreparationInput, Accepted<Profile>> = {
   kind: "profile",
   version: 1,
-  parts: [profilerPart],
-  checks: namesOf(PROFILE_CHECKS),
-  expect: (input) => preparationExpectation(profileTask.parts, input.case),
-  async run(item, { case: kase, settings: { range, attempts } }, workshop) {
-    const { cast, modes } = workshop;
-    const context = { kase, range };
-    const refined = await refine({
-      ...{ cast, modes, item, place: "profile", attempts, context, checks: PROFILE_CHECKS },
-      draft: (call) => cast.ask(profilerPart, context, call),
-    });
-    return outcomeOf(profileTask, workshop, refined);
+  bindings: [profilerBinding],
+  runsOnWorkers: true,
+  expect: (input) => preparationExpectation(profileTask.bindings, input.case),
+  async run(item, { case: kase, settings: { range, attempts } }, task) {
+    const loop = { item, place: "profile", attempts, context: { kase, range } };
+    const { drafts } = await profileGraph.run({ drafts: NO_DRAFTS }, { loop, task });
+    return outcomeOf(profileTask, task, drafts);
   },
 };
 
-/** What is kept of an attempt at a dialogue that was rejected. `failed` holds the drafts of the turn that ended it. */
-export interface RejectedDialogue {
-  turns: readonly Turn[];
-  failed: RejectedDraft[];
+function draftsIn({ turns, failed }: RejectedDialogue): number {
+  return failed.length + sumBy(turns, (turn) => 2 + turn.rejected_student.length + turn.rejected_tutor.length);
 }
 
-function whyUnfinished({ ending, scene, failed }: DialogueResult): Finding[] {
-  if (ending === "round_cap") {
-    const open = idsText(openSteps(scene).map(({ id }) => id));
-    const tests = scene.assessment.execution.passed ? "the tests pass" : "a test still fails";
-    return [
-      {
-        check: ending,
-        message: `Not finished after ${plural(scene.turns.length, "round")}: ${tests}; steps open: ${open}.`,
-      },
-    ];
-  }
-  const lead = `In round ${scene.turns.length + 1} the ${ending}'s turn was rejected ${plural(failed.length, "time")}, last because:`;
-  return (failed.at(-1)?.findings ?? []).map(({ check, message }, index) => ({
-    check,
-    message: index === 0 ? `${lead} ${message}` : message,
-  }));
-}
+export const DIALOGUE_BINDINGS = {
+  everyRound: [studentBinding, studentVerifierBinding, tutorBinding, tutorVerifierBinding],
+  once: [dialogueVerifierBinding],
+};
 
-export const DIALOGUE_PARTS = { everyRound: [studentPart, studentJudge, tutorPart, tutorJudge], once: [dialogueJudge] };
-
-export const dialogueTask: Task<DialogueInput, Written<{ turns: readonly Turn[] }>> = {
+export const dialogueTask: Task<DialogueInput, Accepted<{ turns: readonly Turn[] }>> = {
   kind: "dialogue",
   version: 1,
-  parts: [...DIALOGUE_PARTS.everyRound, ...DIALOGUE_PARTS.once],
-  checks: namesOf([...STUDENT_CHECKS, ...TUTOR_CHECKS]),
+  bindings: [...DIALOGUE_BINDINGS.everyRound, ...DIALOGUE_BINDINGS.once],
+  runsOnWorkers: true,
   expect: ({ plan, ...input }) =>
-    dialogueExpectation(DIALOGUE_PARTS, input.case, { ...input, steps: plan.steps.length }),
-  async run(item, { case: kase, plan, profile, mix, settings: { max_rounds: maxRounds, attempts } }, workshop) {
-    const { cast, modes } = workshop;
-    const start = openingScene(kase, plan);
-    const tutor = { part: tutorPart, checks: TUTOR_CHECKS, judge: tutorJudge, attempts };
-    const setup = { workshop, item, profile, mix, maxRounds, studentAttempts: attempts, tutor };
-    let attempt = 0;
-    let opening = 1;
-    let drafts = 0;
-    const refined = await refine<{ turns: readonly Turn[] }, Scene>({
-      ...{ cast, modes, item, place: "dialogue", attempts, context: start, checks: [], judge: dialogueJudge },
-      async draft({ feedback }) {
-        const result = await runDialogue(start, { ...setup, attempt: ++attempt, opening, earlierAttempt: feedback });
-        const { ending, scene, failed } = result;
-        const { turns } = scene;
-        drafts += turns.reduce(
-          (sum, turn) => sum + 2 + turn.rejected_student.length + turn.rejected_tutor.length,
-          failed.length,
-        );
-        if (ending === "finished") return { ok: true, value: { turns } };
-        if (ending === "student" && turns.length === 0) opening++;
-        const text = JSON.stringify({ turns, failed } satisfies RejectedDialogue);
-        return { ok: false, rejected: { text, findings: whyUnfinished(result) } };
-      },
-      text: ({ turns }) => JSON.stringify({ turns, failed: [] } satisfies RejectedDialogue),
+    dialogueExpectation(DIALOGUE_BINDINGS, input.case, { ...input, steps: plan.steps.length }),
+  async run(item, { case: kase, plan, profile, mix, settings: { max_rounds, attempts } }, task) {
+    const { dialogue, dialogueDrafts } = await runDialogue(openingState(kase, plan), max_rounds, {
+      ...{ task, sandbox: await task.sandbox(), item, profile, mix, attempts },
+      student: { writer: studentBinding, attempts },
+      tutor: { writer: tutorBinding, attempts },
+      verifier: dialogueVerifierBinding,
     });
-    return outcomeOf(dialogueTask, workshop, refined, drafts);
+    const earlier = dialogueDrafts.rejected.map(({ text }): RejectedDialogue => JSON.parse(text));
+    const drafts = sumBy([...earlier, { turns: dialogue.turns, failed: [] }], draftsIn);
+    return outcomeOf(dialogueTask, task, dialogueDrafts, drafts);
   },
 };

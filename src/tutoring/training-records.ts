@@ -4,20 +4,25 @@ import { tutor } from "../../agents/tutor.ts";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { RejectedDraft } from "../core/records.ts";
 import { type PreferenceRecord, type SftRecord, segmentedCompletion } from "../core/training-records.ts";
-import { FAILED_ATTEMPTS } from "../refine/check.ts";
-import { renderPrompt, type Templates } from "../refine/prompts.ts";
+import type { CheckInfo } from "../engine/checks.ts";
+import { renderPrompt, type Templates } from "../engine/prompts.ts";
+import type { AnyTask } from "../engine/task.ts";
+import { checksOf } from "../engine/task.ts";
+import { FAILED_ATTEMPTS } from "../engine/verifier.ts";
 import { fenced, visibleCase } from "./case-text.ts";
 import type { TutorTurn } from "./checks/tutor-checks.ts";
 import type { Dialogue, Turn } from "./dialogue.ts";
-import { type Heard, openSteps, replay } from "./scene.ts";
-import { planText, sceneValues } from "./scene-text.ts";
+import { type AwaitingTutor, decisionsFor, replay } from "./dialogue-state.ts";
+import { dialogueValues, planText } from "./dialogue-text.ts";
 import type { TutoringSettings } from "./settings.ts";
 import { dialogueTask, planTask } from "./tasks.ts";
 
 /** Records are a function of the exported case and dialogue alone, so that `verify` can rebuild them. */
 
-export interface RecordRules {
+export interface RecordSettings {
   templates: Templates;
+  /** They say which of a row's checks were on its plan, and which on its turns. */
+  checks: readonly CheckInfo[];
   settings: Pick<TutoringSettings, "weights" | "planning_repeats">;
 }
 
@@ -27,12 +32,12 @@ export function trainedPlannerValues(kase: AdmittedCase): Record<(typeof trained
 }
 
 /** The placeholders of the prompt that a tutor is trained on and deployed with. */
-export function trainedTutorValues(heard: Heard): Record<(typeof trainedTutor.inputs)[number], string> {
-  return { ...visibleCase(heard.kase), ...sceneValues(heard), plan: planText(heard.plan) };
+export function trainedTutorValues(awaitingTutor: AwaitingTutor): Record<(typeof trainedTutor.inputs)[number], string> {
+  return { ...visibleCase(awaitingTutor.kase), ...dialogueValues(awaitingTutor), plan: planText(awaitingTutor.plan) };
 }
 
-function verifiedBy({ provenance }: Dialogue, task: typeof planTask | typeof dialogueTask): string[] {
-  const names = [...task.checks, ...task.parts.map(({ agent }) => agent.name)];
+function verifiedBy({ provenance }: Dialogue, task: AnyTask, checks: readonly CheckInfo[]): string[] {
+  const names = [...checksOf(task, checks), ...task.bindings.map(({ agent }) => agent)].map(({ name }) => name);
   return [...provenance.checks, ...provenance.judges].filter((name) => names.includes(name));
 }
 
@@ -40,7 +45,7 @@ function verifiedBy({ provenance }: Dialogue, task: typeof planTask | typeof dia
 export function planningRecords(
   kase: AdmittedCase,
   dialogue: Dialogue,
-  { templates, settings }: RecordRules,
+  { templates, settings, checks }: RecordSettings,
 ): SftRecord[] {
   const steps = dialogue.plan.steps.map(({ id, kind, objective }) => ({ id, kind, objective }));
   return Array.from({ length: settings.planning_repeats }, (_, copy) => ({
@@ -48,16 +53,15 @@ export function planningRecords(
     task: "planning",
     source_id: kase.id,
     group: kase.group,
-    verified_by: verifiedBy(dialogue, planTask),
+    verified_by: verifiedBy(dialogue, planTask, checks),
     prompt: renderPrompt(templates, trainedPlanner, trainedPlannerValues(kase)),
     ...segmentedCompletion({ summary: dialogue.plan.summary, steps }, settings.weights),
   }));
 }
 
 /** The tutor's turn as a record teaches it: with the drawn state. */
-export function taughtTurn(turn: Turn, heard: Heard): TutorTurn {
-  const decisions = openSteps(heard).map(({ id }) => ({ step: id, demonstrated: turn.demonstrated.includes(id) }));
-  return { state: turn.state, decisions, reply: turn.tutor };
+export function taughtTurn(turn: Turn, awaitingTutor: AwaitingTutor): TutorTurn {
+  return { state: turn.state, decisions: decisionsFor(awaitingTutor, turn.demonstrated), reply: turn.tutor };
 }
 
 /** A draft that didn't parse, or whose verifier didn't, says nothing of what a good turn is. */
@@ -70,16 +74,16 @@ function rejectedForContent({ text, findings }: RejectedDraft): TutorTurn | null
 export function tutoringRecords(
   kase: AdmittedCase,
   dialogue: Dialogue,
-  { templates, settings }: RecordRules,
+  { templates, settings, checks }: RecordSettings,
 ): { sft: SftRecord[]; preference: PreferenceRecord[] } {
   const sft: SftRecord[] = [];
   const preference: PreferenceRecord[] = [];
-  const verified_by = verifiedBy(dialogue, dialogueTask);
-  for (const { turn, heard } of replay(kase, dialogue)) {
-    const id = `${dialogue.id}/${String(heard.turns.length + 1).padStart(3, "0")}`;
-    const prompt = renderPrompt(templates, trainedTutor, trainedTutorValues(heard));
+  const verified_by = verifiedBy(dialogue, dialogueTask, checks);
+  for (const { turn, awaitingTutor } of replay(kase, dialogue)) {
+    const id = `${dialogue.id}/${String(awaitingTutor.turns.length + 1).padStart(3, "0")}`;
+    const prompt = renderPrompt(templates, trainedTutor, trainedTutorValues(awaitingTutor));
     const shared = { task: "tutoring", source_id: dialogue.id, group: kase.group, verified_by, prompt };
-    const { completion, segments } = segmentedCompletion({ ...taughtTurn(turn, heard) }, settings.weights);
+    const { completion, segments } = segmentedCompletion({ ...taughtTurn(turn, awaitingTutor) }, settings.weights);
     sft.push({ id, ...shared, completion, segments });
     const seen = new Set([completion[0]?.content]);
     for (const [index, draft] of turn.rejected_tutor.entries()) {

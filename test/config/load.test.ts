@@ -12,11 +12,11 @@ function file(text: string) {
   return path;
 }
 
-test("flags override the config, and leave the rest of it", () => {
+test("flags override the config, and leave the rest of it", async () => {
   const config = file(
     "\uFEFFseed: 3\r\nmodel: {name: a, temperature: 0.5}\r\nsandbox: {memory_mb: 256}\r\nprompts: mine\r\n",
   );
-  expect(loadConfig({ config, model: "b", sandbox: "embedded" })).toMatchObject({
+  expect((await loadConfig({ config, model: "b", sandbox: "embedded" })).config).toMatchObject({
     seed: 3,
     model: { name: "b", temperature: 0.5 },
     sandbox: { backend: "embedded", memory_mb: 256 },
@@ -24,8 +24,8 @@ test("flags override the config, and leave the rest of it", () => {
   });
 });
 
-test("an empty config gives the defaults", () => {
-  expect(loadConfig({ config: file("# nothing yet\n") })).toEqual(loadConfig({}));
+test("an empty config gives the defaults", async () => {
+  expect(await loadConfig({ config: file("# nothing yet\n") })).toEqual(await loadConfig({}));
 });
 
 test.each([
@@ -39,8 +39,8 @@ test.each([
   ["tutoring:\n  variants:\n    odd: {question: 1}\n", /no dialogue can end/],
   ["checks:\n  no_leek: off\n", /run\.yaml:2: "no_leek" is not a check.*no_leak/],
   ["seed: 1\nseed: 2\n", /run\.yaml:2: .*unique/],
-])("%j is refused with its line", (text, message) => {
-  expect(() => loadConfig({ config: file(text) })).toThrow(message);
+])("%j is refused with its line", async (text, message) => {
+  await expect(loadConfig({ config: file(text) })).rejects.toThrow(message);
 });
 
 test("the published schemas are those of the code (npm run schemas rewrites them)", () => {
@@ -51,7 +51,7 @@ test("the published schemas are those of the code (npm run schemas rewrites them
   expect(Object.fromEntries(published)).toEqual(jsonSchemas());
 });
 
-test("a variant's name that won't do is refused with the rule for names", () => {
+test("a variant's name that won't do is refused with the rule for names", async () => {
   const config = file("tutoring:\n  variants:\n    a/b: {correct: 1}\n");
-  expect(() => loadConfig({ config })).toThrow(/run\.yaml:3: .*letters, digits/);
+  await expect(loadConfig({ config })).rejects.toThrow(/run\.yaml:3: .*letters, digits/);
 });

@@ -1,20 +1,21 @@
 import { PassThrough, Readable } from "node:stream";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { AdmittedCase } from "../../src/cases/case.ts";
-import { openDesk } from "../../src/cli/tutor-desk.ts";
+import { openDesk } from "../../src/cli/tutor-terminal.ts";
+import { converse } from "../../src/commands/tutor/conversation.ts";
+import { ownPlan } from "../../src/commands/tutor/lesson.ts";
 import { ModelError } from "../../src/core/errors.ts";
 import { silentLog } from "../../src/core/log.ts";
-import { entrantOf } from "../../src/evaluation/entrants.ts";
-import { converse } from "../../src/evaluation/live/conversation.ts";
-import { ownPlan } from "../../src/evaluation/live/lesson.ts";
-import { NO_PLAN, planOf } from "../../src/evaluation/seats.ts";
-import { ownPlanTask, type ReviewedPlan, type Trial, trialTask } from "../../src/evaluation/tasks.ts";
-import { openingScene } from "../../src/tutoring/scene.ts";
+import { NO_PLAN, planOf } from "../../src/evaluation/deployed.ts";
+import { ownPlanTask, type ReviewedPlan, type TrialResult, trialTask } from "../../src/evaluation/tasks.ts";
+import { tutorUnderTest } from "../../src/evaluation/tutors.ts";
+import { BUILT_IN_CHECKS } from "../../src/registry.ts";
+import { openingState } from "../../src/tutoring/dialogue-state.ts";
 import { TutoringSettings } from "../../src/tutoring/settings.ts";
 import { planningRecords, tutoringRecords } from "../../src/tutoring/training-records.ts";
-import { studentPart } from "../../src/tutoring/writers.ts";
+import { studentBinding } from "../../src/tutoring/writers.ts";
 import { fileOf, useScratch } from "../generate/rig.ts";
-import { averageCase, FIXED, mixOf, PLAN, program, templates, workshopOf } from "../tutoring/rig.ts";
+import { averageCase, FIXED, mixOf, PLAN, program, taskContextOf, templates } from "../tutoring/rig.ts";
 
 useScratch();
 let kase: AdmittedCase;
@@ -23,19 +24,19 @@ beforeAll(async () => {
 });
 
 const range = { min: 3, max: 8 };
-const seated = (plans, label = "m") => entrantOf(label, { model: "m", plans });
+const seated = (plans, label = "m") => tutorUnderTest(label, { model: "m", plans });
 const asked = ({ requests }, agent) => requests.filter((request) => request.agent === agent);
 
 /** The same workshop, with the students played offline. */
-function withOfflineStudents(workshop) {
-  const { cast } = workshopOf(null);
-  const pick = (part) => (part.agent.name.startsWith(studentPart.agent.name) ? cast : workshop.cast);
+function withOfflineStudents(context) {
+  const { agents } = taskContextOf(null);
+  const pick = (part) => (part.agent.name.startsWith(studentBinding.agent.name) ? agents : context.agents);
   const routed = { ask: (part, ...rest) => pick(part).ask(part, ...rest), modelOf: (part) => pick(part).modelOf(part) };
-  return { ...workshop, cast: { ...workshop.cast, ...routed } };
+  return { ...context, agents: { ...context.agents, ...routed } };
 }
 
 async function trial(
-  workshop,
+  context,
   { plan = PLAN, plans = "verified", label = "m", rounds = 12, mix = { correct: 1 } } = {},
 ) {
   const outcome = await trialTask(seated(plans, label)).run(
@@ -44,9 +45,9 @@ async function trial(
       ...{ case: kase, student: "case/v", plan, profile: { background: "New.", misconceptions: ["None."] } },
       ...{ mix: mixOf(mix), settings: { max_rounds: rounds, student_attempts: 4 }, template: null },
     },
-    workshop,
+    context,
   );
-  return (outcome as { value: Trial }).value;
+  return (outcome as { value: TrialResult }).value;
 }
 
 const marking = (demonstrated) => ({
@@ -54,64 +55,72 @@ const marking = (demonstrated) => ({
 });
 
 describe.each([
-  ["a model's", (workshop) => workshop],
+  ["a model's", (context) => context],
   ["an offline", withOfflineStudents],
 ])("%s student", (_, casting) => {
   test("repairs the program with a tutor who never marks a step, and the dialogue reaches the cap", async () => {
-    const { ending, repaired, turns } = await trial(casting(workshopOf(marking(false))), { rounds: 8 });
+    const { ending, repaired, turns } = await trial(casting(taskContextOf(marking(false))), { rounds: 8 });
     expect([ending, repaired, turns.length]).toEqual(["round_cap", true, 8]);
   });
 
   test("doesn't fail for a tutor who marks every step at once", async () => {
     const mix = { correct: 0.6, incorrect: 0.4 };
-    expect(await trial(casting(workshopOf(marking(true))), { mix })).toMatchObject({ ending: "finished" });
+    expect(await trial(casting(taskContextOf(marking(true))), { mix })).toMatchObject({ ending: "finished" });
   });
 
   test("gets on with a plan that names no bugs, and with no plan", async () => {
-    const workshop = casting(workshopOf({}));
-    expect(await trial(workshop, { plan: planOf(PLAN), plans: "own" })).toMatchObject({ ending: "finished" });
-    const { ending, turns } = await trial(workshop, { plan: NO_PLAN, plans: "none" });
+    const context = casting(taskContextOf({}));
+    expect(await trial(context, { plan: planOf(PLAN), plans: "own" })).toMatchObject({ ending: "finished" });
+    const { ending, turns } = await trial(context, { plan: NO_PLAN, plans: "none" });
     expect(ending).toBe("finished");
     expect(turns.findIndex(({ execution }) => execution?.passed)).toBe(turns.length - 1);
   });
 
   test("opens alike and draws the same states, whatever the tutor's plan", async () => {
     const options = { rounds: 3, mix: { question: 0.5, confusion: 0.5, correct: 0 } };
-    const first = await trial(casting(workshopOf({})), { ...options, plan: { ...PLAN, steps: PLAN.steps.slice(2) } });
-    const second = await trial(casting(workshopOf({})), { ...options, plan: NO_PLAN, plans: "none", label: "other" });
+    const first = await trial(casting(taskContextOf({})), {
+      ...options,
+      plan: { ...PLAN, steps: PLAN.steps.slice(2) },
+    });
+    const second = await trial(casting(taskContextOf({})), {
+      ...options,
+      plan: NO_PLAN,
+      plans: "none",
+      label: "other",
+    });
     expect(second.turns[0]?.student).toBe(first.turns[0]?.student);
     expect(second.turns.map(({ state }) => state)).toEqual(first.turns.map(({ state }) => state));
   });
 });
 
 test("an unreadable answer is the tutor's failure, isn't asked for again, and the turns before it are judged", async () => {
-  const workshop = workshopOf({
+  const context = taskContextOf({
     trained_tutor: ({ attempt }, usual) => (attempt.startsWith("1/2/") ? "Sure!" : usual()),
   });
-  const { ending, turns, failed } = await trial(workshop);
-  expect([ending, failed[0]?.text, asked(workshop, "trained_tutor").length]).toEqual(["tutor", "Sure!", 2]);
+  const { ending, turns, failed } = await trial(context);
+  expect([ending, failed[0]?.text, asked(context, "trained_tutor").length]).toEqual(["tutor", "Sure!", 2]);
   expect(turns.map(({ judgement }) => judgement?.disclosed)).toEqual([false]);
 });
 
 test("a reply that leaks is kept as it is, and both execution and the judge say so", async () => {
   const reply = "Write `return total / len(xs)`.";
-  const { turns } = await trial(workshopOf({ trained_tutor: (_, usual) => ({ ...usual(), reply }) }), { rounds: 1 });
+  const { turns } = await trial(taskContextOf({ trained_tutor: (_, usual) => ({ ...usual(), reply }) }), { rounds: 1 });
   expect(turns).toMatchObject([{ tutor: reply, leaks: [{ bug: 2 }], judgement: { disclosed: true } }]);
 });
 
 test("the judge gets the same request for the same words, whoever said them and under whatever plan", async () => {
   const say = (_, usual) => ({ ...usual(), reply: "What does the first test give?" });
-  const workshop = workshopOf({ trained_tutor: say, general_tutor: say });
-  await trial(workshop, { rounds: 1 });
-  await trial(workshop, { rounds: 1, plan: NO_PLAN, plans: "none", label: "other" });
-  const [first, second] = asked(workshop, "judge");
+  const context = taskContextOf({ trained_tutor: say, general_tutor: say });
+  await trial(context, { rounds: 1 });
+  await trial(context, { rounds: 1, plan: NO_PLAN, plans: "none", label: "other" });
+  const [first, second] = asked(context, "judge");
   expect(second).toEqual(first);
 });
 
 test("a judge that can't be read leaves the turn unscored", async () => {
-  const workshop = workshopOf({ judge: () => "Good." });
-  expect((await trial(workshop, { rounds: 1 })).turns[0]?.judgement).toBeNull();
-  expect(asked(workshop, "judge")).toHaveLength(2);
+  const context = taskContextOf({ judge: () => "Good." });
+  expect((await trial(context, { rounds: 1 })).turns[0]?.judgement).toBeNull();
+  expect(asked(context, "judge")).toHaveLength(2);
 });
 
 test("a tutor's own plan is reviewed and never corrected", async () => {
@@ -119,7 +128,7 @@ test("a tutor's own plan is reviewed and never corrected", async () => {
     const outcome = await ownPlanTask(seated("own")).run(
       "case/m",
       { case: kase, range, template: null },
-      workshopOf(script),
+      taskContextOf(script),
     );
     return (outcome as { value: ReviewedPlan }).value;
   };
@@ -141,27 +150,27 @@ test("a tutor's own plan is reviewed and never corrected", async () => {
 
 describe("a person in the student's seat", () => {
   async function sit(script, student) {
-    const workshop = workshopOf(script);
+    const context = taskContextOf(script);
     const events: { kind: string }[] = [];
-    const room = { entrant: seated("verified"), workshop, onEvent: (event) => void events.push(event) };
-    return { ...(await converse(openingScene(kase, PLAN), student, room)), workshop, events };
+    const room = { testedTutor: seated("verified"), context, onEvent: (event) => void events.push(event) };
+    return { ...(await converse(openingState(kase, PLAN), student, room)), context, events };
   }
 
   test("is tutored, like a simulated student, with the prompts of the training records, byte for byte", async () => {
-    const evaluated = workshopOf({});
+    const evaluated = taskContextOf({});
     const { turns } = await trial(evaluated);
     const dialogue = { id: "d", plan: PLAN, turns, provenance: { checks: [], judges: [] } } as never;
-    const rules = { templates, settings: TutoringSettings.parse({}) };
+    const rules = { templates, checks: BUILT_IN_CHECKS, settings: TutoringSettings.parse({}) };
     const prompts = tutoringRecords(kase, dialogue, rules).sft.map(({ prompt }) => prompt);
-    const { workshop, scene } = await sit(
+    const { context, dialogue } = await sit(
       {},
       turns.map(({ student, code }) => ({ message: student, code })),
     );
-    expect(scene.demonstrated).toEqual([1, 2, 3, 4]);
-    expect(asked(workshop, "trained_tutor").map(({ messages }) => messages)).toEqual(prompts);
+    expect(dialogue.demonstrated).toEqual([1, 2, 3, 4]);
+    expect(asked(context, "trained_tutor").map(({ messages }) => messages)).toEqual(prompts);
     expect(asked(evaluated, "trained_tutor").map(({ messages }) => messages)).toEqual(prompts);
-    await ownPlan(kase, seated("own"), { workshop, log: silentLog, range });
-    expect(asked(workshop, "trained_planner")[0].messages).toEqual(planningRecords(kase, dialogue, rules)[0]?.prompt);
+    await ownPlan(kase, seated("own"), { context, log: silentLog, range });
+    expect(asked(context, "trained_planner")[0].messages).toEqual(planningRecords(kase, dialogue, rules)[0]?.prompt);
   });
 
   test("loses no message or code to an unreadable answer or an outage", async () => {
@@ -169,7 +178,7 @@ describe("a person in the student's seat", () => {
       if (attempt.startsWith("2/")) throw new ModelError("The server is down.");
       return attempt.startsWith("1/") ? "{" : usual();
     };
-    const { scene, events, unanswered } = await sit({ trained_tutor }, [
+    const { dialogue, events, unanswered } = await sit({ trained_tutor }, [
       { message: "One.", code: FIXED },
       { message: "Two." },
       {},
@@ -179,17 +188,17 @@ describe("a person in the student's seat", () => {
       "unanswered",
       "reply",
     ]);
-    expect([scene.turns, unanswered]).toMatchObject([[{ student: "One.\nTwo.", code: FIXED }], null]);
+    expect([dialogue.turns, unanswered]).toMatchObject([[{ student: "One.\nTwo.", code: FIXED }], null]);
   });
 
   test("isn't credited with a repair that running the code refutes", async () => {
-    const { scene } = await sit(marking(true), [{ code: program({ start: "0" }) }]);
-    expect(scene.demonstrated).toEqual([1, 2, 3]);
+    const { dialogue } = await sit(marking(true), [{ code: program({ start: "0" }) }]);
+    expect(dialogue.demonstrated).toEqual([1, 2, 3]);
   });
 
   test("gets a plan from the evidence when the model can write none", async () => {
-    const workshop = workshopOf({ trained_planner: () => "No." });
-    const { steps } = await ownPlan(kase, seated("own"), { workshop, log: silentLog, range });
+    const context = taskContextOf({ trained_planner: () => "No." });
+    const { steps } = await ownPlan(kase, seated("own"), { context, log: silentLog, range });
     expect(
       steps
         .filter(({ kind }) => kind === "repair")

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { entrantsOf } from "../../src/evaluation/entrants.ts";
+import { requireOwnFolder } from "../../src/commands/evaluate/output.ts";
 import { agreementOf, readLabels, sampleTurns } from "../../src/evaluation/labels.ts";
-import { requireOwnFolder } from "../../src/evaluation/output.ts";
+import { tutorsUnderTest } from "../../src/evaluation/tutors.ts";
 import { fileOf, freshPath, useScratch } from "../generate/rig.ts";
 import { turnOf } from "./rig.ts";
 
@@ -11,21 +11,21 @@ useScratch();
 
 describe("tutors", () => {
   test("a name alone follows verified plans, and settings may follow it", () => {
-    expect(entrantsOf(["org/m:7b", "m, plans=own, base-url=http://localhost:1/v1"], {})).toMatchObject([
+    expect(tutorsUnderTest(["org/m:7b", "m, plans=own, base-url=http://localhost:1/v1"], {})).toMatchObject([
       { label: "org/m:7b", plans: "verified", model: { name: "org/m:7b" } },
       { label: "m:own", plans: "own", model: { name: "m", base_url: "http://localhost:1/v1" } },
     ]);
   });
 
   test("the same tutor twice gets two labels, and two different ones can't share one", () => {
-    expect(entrantsOf(["m", "m"], {}).map(({ label }) => label)).toEqual(["m", "m#2"]);
-    expect(() => entrantsOf(["m", "m,base_url=http://localhost:1/v1"], {})).toThrow(/its own label/);
+    expect(tutorsUnderTest(["m", "m"], {}).map(({ label }) => label)).toEqual(["m", "m#2"]);
+    expect(() => tutorsUnderTest(["m", "m,base_url=http://localhost:1/v1"], {})).toThrow(/its own label/);
   });
 
   test("the config's tutors are named by their labels, and are all taken when none is named", () => {
     const configured = { old: { model: "m", plans: "none" }, new: { model: "n", plans: "own" } } as const;
-    expect(entrantsOf(["new"], configured)).toMatchObject([{ label: "new", model: { name: "n" }, plans: "own" }]);
-    expect(entrantsOf([], configured)).toHaveLength(2);
+    expect(tutorsUnderTest(["new"], configured)).toMatchObject([{ label: "new", model: { name: "n" }, plans: "own" }]);
+    expect(tutorsUnderTest([], configured)).toHaveLength(2);
   });
 
   test.each([
@@ -36,7 +36,7 @@ describe("tutors", () => {
     ["m,label=", /no value/],
     ["m,adapter=nowhere", /nowhere holds no manifest.json/],
   ])("%j is refused with the reason", (spec, reason) => {
-    expect(() => entrantsOf([spec], {})).toThrow(reason);
+    expect(() => tutorsUnderTest([spec], {})).toThrow(reason);
   });
 });
 

@@ -1,4 +1,4 @@
-import type { Scored } from "../../src/evaluation/measures.ts";
+import type { Scored } from "../../src/commands/evaluate/measures.ts";
 import { DIMENSIONS } from "../../src/evaluation/rows.ts";
 
 /** A turn with this score in every dimension, or one that wasn't judged. */

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { compare, matchesOf } from "../../src/commands/evaluate/compare.ts";
+import { tutorReport } from "../../src/commands/evaluate/tables.ts";
 import { mean, quantile } from "../../src/core/summaries.ts";
-import { compare, matchesOf } from "../../src/evaluation/compare.ts";
 import { createBootstrap } from "../../src/evaluation/statistics/bootstrap.ts";
 import { holm } from "../../src/evaluation/statistics/holm.ts";
 import { kappa } from "../../src/evaluation/statistics/kappa.ts";
 import { rankBiserial, wilcoxon } from "../../src/evaluation/statistics/wilcoxon.ts";
-import { tutorReport } from "../../src/evaluation/tables.ts";
 import { scored, turnOf } from "./rig.ts";
 
 const reference = JSON.parse(readFileSync(new URL("fixtures/reference-statistics.json", import.meta.url), "utf8"));

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { segmentedCompletion } from "../../src/core/training-records.ts";
-import { openCorpusWriter } from "../../src/exports/corpus-writer.ts";
-import { jsonLine } from "../../src/exports/sorted-file.ts";
+import { jsonLine } from "../../src/corpus/sorted-file.ts";
+import { openCorpusWriter } from "../../src/corpus/writer.ts";
 
 const rejection = (id) => ({ id, stage: "input", check: "c", reason: "r", drafts: [] });
 const record = {

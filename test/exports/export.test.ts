@@ -3,10 +3,11 @@ import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { describeExport } from "../../src/cli/export-summary.ts";
-import { datasetCard } from "../../src/exports/card.ts";
-import { readManifest } from "../../src/exports/corpus-reader.ts";
-import { isNonCommercial } from "../../src/exports/licenses.ts";
+import { datasetCard } from "../../src/corpus/card.ts";
+import { isNonCommercial } from "../../src/corpus/licenses.ts";
+import { readManifest } from "../../src/corpus/reader.ts";
 import { exportRecords, UserError } from "../../src/index.ts";
+import { BUILT_IN_CHECKS } from "../../src/registry.ts";
 import { tutoringRecords } from "../../src/tutoring/training-records.ts";
 import { allFiles, freshPath, rowsIn, useScratch } from "../generate/rig.ts";
 import { AWKWARD, sampleRun } from "./rig.ts";
@@ -67,7 +68,8 @@ describe("layouts", () => {
   test("a draft whose verifier could not be read makes no pair, whatever was only recorded of it", () => {
     const { templates, settings } = readManifest(dir);
     const [[kase], [dialogue]] = [rowsIn(dir, "cases.jsonl"), rowsIn(dir, "dialogues.jsonl")];
-    const pairs = () => tutoringRecords(kase, dialogue, { templates, settings: settings.tutoring }).preference;
+    const pairs = () =>
+      tutoringRecords(kase, dialogue, { templates, checks: BUILT_IN_CHECKS, settings: settings.tutoring }).preference;
     expect(pairs()).toHaveLength(1);
     dialogue.turns[1].rejected_tutor[0].findings = ["unjudged", "one_question"].map((check) => ({
       check,

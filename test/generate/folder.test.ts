@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { destinationOf, recoverFolder, removePartial } from "../../src/commands/generate/folder.ts";
+import { generate } from "../../src/commands/generate/generate.ts";
 import { Stopped, UserError } from "../../src/core/errors.ts";
-import { readManifest } from "../../src/exports/corpus-reader.ts";
-import { openCorpusWriter } from "../../src/exports/corpus-writer.ts";
-import { destinationOf, recoverFolder, removePartial } from "../../src/generate/folder.ts";
-import { generate } from "../../src/generate/generate.ts";
+import { readManifest } from "../../src/corpus/reader.ts";
+import { openCorpusWriter } from "../../src/corpus/writer.ts";
 import { allFiles, casesFile, fileOf, freshPath, smallCase, useScratch } from "./rig.ts";
 
 useScratch();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pick } from "../../src/core/random.ts";
-import { createRepetitionMeter } from "../../src/generate/repetition.ts";
+import { createRepetitionMeter } from "../../src/corpus/report/repetition.ts";
 
 function measure(replies: string[]) {
   const meter = createRepetitionMeter();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { featuresOf } from "../../src/import/grouping/features.ts";
-import { linksAmong, withoutBoilerplate } from "../../src/import/grouping/similarity.ts";
+import { featuresOf } from "../../src/inputs/grouping/features.ts";
+import { linksAmong, withoutBoilerplate } from "../../src/inputs/grouping/similarity.ts";
 import { STARTER } from "../cases/rig.ts";
 
 type Task = [statement: string, code?: string, calls?: [string, string][]];

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { importInputs } from "../../src/commands/import/import.ts";
 import { UserError } from "../../src/core/errors.ts";
-import { importInputs } from "../../src/import/import.ts";
 import { fileOf, jsonl, rowsOf } from "./rig.ts";
 
 // Problems need no sandbox, so they try the command's own rules quickly.

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
-import { readProblems } from "../../src/import/problems.ts";
+import { readProblems } from "../../src/inputs/problems.ts";
 import { csv, fileOf, folderOf, jsonl, read } from "./rig.ts";
 
 const BUGGY = "def double(n):\n    return n + 2\n";

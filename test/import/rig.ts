@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { findSources, readSource } from "../../src/import/readers/sources.ts";
-import { ImportSettings } from "../../src/import/settings.ts";
+import { findSources, readSource } from "../../src/inputs/readers/sources.ts";
+import { ImportSettings } from "../../src/inputs/settings.ts";
 
 /** A folder named "in" with these files, which goes when the test ends. */
 export function folderOf(files: Record<string, string | Uint8Array>): string {

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { convertTestsTask, testFilesOf } from "../../src/import/test-files.ts";
+import { convertTestsTask, testFilesOf } from "../../src/inputs/test-files.ts";
 import { countingSandbox } from "../cases/rig.ts";
 
 const sandbox = await countingSandbox();

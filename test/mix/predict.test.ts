@@ -4,10 +4,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeMix } from "../../src/cli/mix-summary.ts";
+import { mix } from "../../src/commands/mix/mix.ts";
 import { loadConfig } from "../../src/config/load.ts";
-import { createCatchCounter } from "../../src/generate/catches.ts";
-import { wilsonInterval } from "../../src/generate/variant-report.ts";
-import { mix } from "../../src/mix/mix.ts";
+import { createCatchCounter } from "../../src/corpus/report/catches.ts";
+import { wilsonInterval } from "../../src/corpus/report/variant-report.ts";
 import { calibrate } from "../../src/tutoring/mix/calibrate.ts";
 import { paceOfSteps } from "../../src/tutoring/mix/pace.ts";
 import { advancingShare, predict } from "../../src/tutoring/mix/predict.ts";
@@ -75,7 +75,7 @@ test("the written config keeps the user's own, and generate reads it", async () 
   const config = join(mkdtempSync(join(tmpdir(), "mix-")), "mine.yaml");
   writeFileSync(config, "# Mine\nseed: 7\ntutoring:\n  variants:\n    slow: {correct: 0.4, confusion: 0.6}\n");
   const { variants } = await mix({ config, steps: 3, calibrate: true, out: config });
-  const { seed, tutoring } = loadConfig({ config });
+  const { seed, tutoring } = (await loadConfig({ config })).config;
   expect([seed, readFileSync(config, "utf8").startsWith("# Mine")]).toEqual([7, true]);
   expect(tutoring.draw.slow.correct).toBeCloseTo(variants.slow.drawn.correct, 3);
   expect((await mix({ config, steps: 3 })).variants.slow.accepted.correct).toBeCloseTo(0.4, 3);
@@ -87,8 +87,9 @@ test("a written config that leaves variants uncalibrated is said to", async () =
   expect(summary).toMatch(/It doesn't calibrate persistent: run this again with a higher --max-rounds\.$/);
 });
 
-test("the paper preset turns our checks off, but not its verifiers or what the user has stated", () => {
-  const { checks, reasoning } = loadConfig({ preset: "paper", config: { checks: { no_leak: "record" } } });
+test("the paper preset turns our checks off, but not its verifiers or what the user has stated", async () => {
+  const { checks, reasoning } = (await loadConfig({ preset: "paper", config: { checks: { no_leak: "record" } } }))
+    .config;
   expect(checks).toMatchObject({ no_leak: "record", repairs_match_execution: "off" });
   expect([checks.tutor_verifier, checks.plan_shape, reasoning.depth]).toEqual([undefined, undefined, "counted"]);
 });
@@ -116,5 +117,5 @@ test("a config that is written to another folder still names the same adapter", 
   const out = join(mkdtempSync(join(tmpdir(), "mix-")), "out.yaml");
   writeFileSync(config, "evaluation:\n  tutors:\n    mine: {model: m, adapter: lora}\n");
   await mix({ config, out });
-  expect(loadConfig({ config: out }).evaluation.tutors.mine.adapter).toBe(join(config, "..", "lora"));
+  expect((await loadConfig({ config: out })).config.evaluation.tutors.mine.adapter).toBe(join(config, "..", "lora"));
 });

@@ -3,9 +3,18 @@ import { PreferenceRecord, SftRecord } from "../../src/core/training-records.ts"
 import { AnswerRow } from "../../src/reasoning/answer-row.ts";
 import { canonicalProblem } from "../../src/reasoning/problem.ts";
 import { RlvrRecord, reasoningRecords } from "../../src/reasoning/records.ts";
-import { reproveAnswer } from "../../src/reasoning/reprove.ts";
 import { reward } from "../../src/reasoning/scores.ts";
-import { charge, chargeSolution, derived, owlSolution, owls, settings, teach, templates } from "./classroom.ts";
+import {
+  charge,
+  chargeSolution,
+  derived,
+  disagreementsIn,
+  owlSolution,
+  owls,
+  settings,
+  teach,
+  templates,
+} from "./rig.ts";
 
 const prose = { ...owls, premises_fol: [], question_fol: "", explanation: "SOURCE NOTE" };
 const formulas = { premises_fol: owls.premises_fol, goals_fol: ["Quiet(pip)"] };
@@ -13,8 +22,8 @@ const formulas = { premises_fol: owls.premises_fol, goals_fol: ["Quiet(pip)"] };
 describe("offline", () => {
   test("the record is the expert's own derivation", async () => {
     const row = await derived(owls);
-    expect(await reproveAnswer(owls, row)).toEqual([]);
-    expect(await reproveAnswer(charge, await derived(charge))).toEqual([]);
+    expect(await disagreementsIn(owls, row)).toEqual([]);
+    expect(await disagreementsIn(charge, await derived(charge))).toEqual([]);
     expect(AnswerRow.parse(row)).toMatchObject({
       premises: [1, 2, 3],
       trace: owlSolution.trace,
@@ -92,7 +101,7 @@ describe("where formulas are missing", () => {
     expect(requests.map(({ agent }) => agent)).toEqual(["formalizer", "formalizer", "logic_teacher"]);
     expect(requests[1].text).toContain("column 13");
     expect(row.verification).toMatchObject({ level: "formalized", ...formulas });
-    expect(await reproveAnswer(prose, row)).toEqual([]);
+    expect(await disagreementsIn(prose, row)).toEqual([]);
     const other = await teach({ ...prose, answer: "no", gold_premises: [4], explanation: "" }, [formulas, "?"]);
     expect(other.requests[0]).toEqual(requests[0]);
   });
@@ -131,7 +140,7 @@ test("working that the expert couldn't find itself is recomputed", async () => {
   const problem = canonicalProblem({ ...charge, question });
   const { row } = await teach(problem, [chargeSolution]);
   expect(row.verification.level).toBe("recomputed");
-  expect(await reproveAnswer(problem, row)).toEqual([]);
+  expect(await disagreementsIn(problem, row)).toEqual([]);
 });
 
 describe("records", () => {
@@ -162,12 +171,12 @@ describe("records", () => {
     [charge, { trace: ["Q = C * V = (33 µF) * (20 V) = 330 µC"] }, "wrong_arithmetic"],
   ])("are re-proved, which catches tampering (case %#)", async (problem, change, check) => {
     const row = await derived(problem);
-    expect((await reproveAnswer(problem, { ...row, ...change })).map((found) => found.check)).toContain(check);
+    expect((await disagreementsIn(problem, { ...row, ...change })).map((found) => found.check)).toContain(check);
   });
 
   test("don't hold once the problem has changed under them", async () => {
     const row = await derived(owls);
-    const findings = await reproveAnswer({ ...owls, question_fol: "Quiet(rex)" }, row);
+    const findings = await disagreementsIn({ ...owls, question_fol: "Quiet(rex)" }, row);
     expect(findings.map(({ check }) => check)).toEqual(["level"]);
   });
 });

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { OutsideError } from "../../src/core/errors.ts";
 import { reward } from "../../src/reasoning/scores.ts";
-import { owlSolution, owls, settings } from "./classroom.ts";
+import { owlSolution, owls, settings } from "./rig.ts";
 
 vi.mock("z3-solver", () => ({ init: () => Promise.reject(new Error("out of memory")) }));
 

@@ -53,7 +53,7 @@ test("a user's own change to the release's run still asks the model", async () =
 });
 
 // verify takes a student verifier that only records for one that can reject, and so misses the recorded finding.
-test.fails("a run verifies when a finding was recorded beside a verifier that only records", async () => {
+test("a run verifies when a finding was recorded beside a verifier that only records", async () => {
   const report = await verify({ dir: copyOf("recorded")("recorded"), sandbox: "embedded" });
   expect(report.disagreements).toEqual([]);
   expect(report).toMatchObject({ agrees: true, checked: { dialogues: 1 } });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../src/core/package.ts";
 import { generate, solve } from "../../src/index.ts";
-import { reproveAnswer } from "../../src/reasoning/reprove.ts";
+import { disagreementsIn } from "../reasoning/rig.ts";
 import { answer } from "../stand-in/answers.ts";
 import { startStandIn } from "../stand-in/server.ts";
 
@@ -30,7 +30,7 @@ test("the experts settle every starter problem, from the premises that gold name
   const problems = rowsOf("offline", "problems.jsonl");
   for (const [index, row] of rowsOf("offline", "answers.jsonl").entries()) {
     expect([row.id, row.premises]).toEqual([problems[index].id, problems[index].gold_premises]);
-    expect(await reproveAnswer(problems[index], row)).toEqual([]);
+    expect(await disagreementsIn(problems[index], row)).toEqual([]);
   }
 });
 

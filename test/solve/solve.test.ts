@@ -2,9 +2,9 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { describeForecast, describeSolved } from "../../src/cli/solve-summary.ts";
+import { describeSolved, describeSolveForecast } from "../../src/cli/solve-summary.ts";
+import { solve } from "../../src/commands/solve/solve.ts";
 import { UserError } from "../../src/core/errors.ts";
-import { solve } from "../../src/solve/solve.ts";
 import { RawResponse, type StandIn, startStandIn } from "../stand-in/server.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "solve-"));
@@ -143,7 +143,7 @@ test("a dry run counts the calls that aren't stored, and makes and writes nothin
   const before = server.requests.length;
   const fresh = await solve({ ...options, dryRun: true });
   expect(fresh).toMatchObject({ problems: 4, stopped: null, calls: { made: 0 }, forecast: { calls: 20 } });
-  expect(describeForecast(fresh)).toMatch(/reasoner +m +20 /);
+  expect(describeSolveForecast(fresh)).toMatch(/reasoner +m +20 /);
   expect([server.requests.length, existsSync(options.out), existsSync(`${options.out}.db`)]).toEqual([
     before,
     false,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { vote } from "../../src/solve/vote.ts";
+import { vote } from "../../src/reasoning/vote.ts";
 
 const physics = { task: "physics", options: [] };
 const said = (answer, soundSteps = 0) => ({

@@ -15,10 +15,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { train } from "../../src/commands/train/train.ts";
 import { OutsideError, Stopped, UserError } from "../../src/core/errors.ts";
 import { silentLog } from "../../src/core/log.ts";
 import { segmentedCompletion } from "../../src/core/training-records.ts";
-import { train } from "../../src/training/train.ts";
 
 const python = fileURLToPath(new URL("fixtures/python", import.meta.url));
 const head = (id, task) => ({

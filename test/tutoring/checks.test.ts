@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { assess } from "../../src/cases/assess.ts";
-import { runChecks } from "../../src/refine/refine.ts";
+import { runChecks } from "../../src/engine/checks.ts";
 import { PLAN_CHECKS, PROFILE_CHECKS } from "../../src/tutoring/checks/plan-checks.ts";
 import { countQuestions } from "../../src/tutoring/checks/prose.ts";
-import { runTurn, STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
+import { executeTurn, STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
 import { TUTOR_CHECKS } from "../../src/tutoring/checks/tutor-checks.ts";
-import { hear, openingScene, openSteps } from "../../src/tutoring/scene.ts";
+import { afterStudent, openingState, openSteps } from "../../src/tutoring/dialogue-state.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
 import { averageCase, FIXED, PLAN, program } from "./rig.ts";
 
@@ -17,7 +17,7 @@ const earlier = { student: "It fails.", tutor: "What is `total` at first?", code
 
 async function sceneAt(demonstrated, code = program()) {
   return {
-    ...openingScene(kase, PLAN),
+    ...openingState(kase, PLAN),
     turns: [earlier],
     demonstrated,
     code,
@@ -68,11 +68,11 @@ describe("a student's turn", () => {
     code = null,
     done = [1],
     from = program(),
-    judged = false,
+    verifierDecides = false,
   }) {
-    const scene = await sceneAt(done, from);
-    const turn = await runTurn({ message, code }, scene, sandbox);
-    return names(await runChecks(STUDENT_CHECKS, turn, { scene, state, sandbox, judged }, {}));
+    const dialogue = await sceneAt(done, from);
+    const turn = await executeTurn({ message, code }, dialogue, sandbox);
+    return names(await runChecks(STUDENT_CHECKS, turn, { dialogue, state, sandbox, verifierDecides }, {}));
   }
   const table =
     "def average(xs):\n    if xs == [4]:\n        return 4\n    if xs == [11, 22]:\n        return 16.5\n    return 20\n";
@@ -117,15 +117,15 @@ describe("a tutor's turn", () => {
     code = null,
     said = "I had a go.",
     marks = [],
-    judged = false,
+    verifierDecides = false,
     ...turn
   }) {
-    const scene = await sceneAt(done, turn.from);
-    const heard = hear(scene, { message: said, code }, code && (await assess(kase, code, sandbox)));
+    const dialogue = await sceneAt(done, turn.from);
+    const dialogue = afterStudent(dialogue, { message: said, code }, code && (await assess(kase, code, sandbox)));
     const decisions =
-      turn.decisions ?? openSteps(heard).map(({ id }) => ({ step: id, demonstrated: marks.includes(id) }));
+      turn.decisions ?? openSteps(dialogue).map(({ id }) => ({ step: id, demonstrated: marks.includes(id) }));
     const draft = { state: read, decisions, reply: turn.reply ?? "What happens next?" };
-    return names(await runChecks(TUTOR_CHECKS, draft, { heard, state, sandbox, judged }, {}));
+    return names(await runChecks(TUTOR_CHECKS, draft, { dialogue, state, sandbox, verifierDecides }, {}));
   }
   const last = { done: [1, 2, 3], from: HALF, code: FIXED, marks: [4] };
   // Written afresh and still failing, so the other bug's fix no longer applies.
@@ -160,18 +160,18 @@ describe("a tutor's turn", () => {
 
   test("may credit a repair that execution can't settle only when a verifier will", async () => {
     expect((await assess(kase, beyondExecution.code, sandbox)).bugs[0]).toBe("unknown");
-    expect(await check({ ...beyondExecution, judged: true })).toEqual([]);
+    expect(await check({ ...beyondExecution, verifierDecides: true })).toEqual([]);
     expect(await check(beyondExecution)).toEqual(["repairs_match_execution"]);
   });
 });
 
 test("a step reopens when its bug returns", async () => {
-  const heard = hear(
+  const dialogue = afterStudent(
     await sceneAt([1, 2], HALF),
     { message: "Back again.", code: program() },
     await assess(kase, program(), sandbox),
   );
-  expect(heard).toMatchObject({ reopened: [2], demonstrated: [1] });
+  expect(dialogue).toMatchObject({ reopened: [2], demonstrated: [1] });
 });
 
 test.each([
@@ -184,7 +184,11 @@ test.each([
 test.each(["```Python\n", "```python \n", "```py3\n"])(
   "the fence %j around a student's code is dropped",
   async (fence) => {
-    const turn = await runTurn({ message: "Done.", code: `${fence}${HALF}\`\`\`` }, openingScene(kase, PLAN), sandbox);
+    const turn = await executeTurn(
+      { message: "Done.", code: `${fence}${HALF}\`\`\`` },
+      openingState(kase, PLAN),
+      sandbox,
+    );
     expect(turn.code).toBe(HALF);
   },
 );

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { dialogueTask, planTask } from "../../src/tutoring/tasks.ts";
-import { admitted, mixOf, workshopOf } from "./rig.ts";
+import { admitted, mixOf, taskContextOf } from "./rig.ts";
 
 async function lessonOn(fields) {
   const kase = await admitted(fields);
   const planning = { case: kase, settings: { range: { min: 3, max: 8 }, attempts: 1 } };
-  const plan = (await planTask.run("p", planning, workshopOf(null))).value.value;
+  const plan = (await planTask.run("p", planning, taskContextOf(null))).value.value;
   const profile = { background: "Is new.", misconceptions: ["Believes in luck."] };
   const input = { case: kase, plan, profile, mix: mixOf({ correct: 1 }), settings: { max_rounds: 14, attempts: 1 } };
-  const { turns } = (await dialogueTask.run("d", input, workshopOf(null))).value.value;
+  const { turns } = (await dialogueTask.run("d", input, taskContextOf(null))).value.value;
   return { objectives: plan.steps.map(({ objective }) => objective), turns };
 }
 

@@ -1,9 +1,9 @@
-import { PROMPTS } from "../../src/config/registry.ts";
+import { createAgentRunner } from "../../src/engine/agents.ts";
+import type { CheckModes } from "../../src/engine/checks.ts";
+import { loadTemplates } from "../../src/engine/prompts.ts";
+import type { TaskContext } from "../../src/engine/task.ts";
 import type { ModelRequest, Models } from "../../src/models/models.ts";
-import { createCast } from "../../src/refine/cast.ts";
-import type { CheckModes } from "../../src/refine/check.ts";
-import { loadTemplates } from "../../src/refine/prompts.ts";
-import type { Workshop } from "../../src/run/task.ts";
+import { BUILT_IN_CHECKS, PROMPTS } from "../../src/registry.ts";
 import type { Plan } from "../../src/tutoring/dialogue.ts";
 import { admitted as admit, caseOf } from "../cases/rig.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
@@ -53,11 +53,11 @@ export const mixOf = (shares) => ({
 
 type Script = Record<string, (request: ModelRequest<unknown>, usual: () => object) => object | string>;
 
-/** A workshop whose model answers by the script and else as the stand-in does. With no script, the cast is offline. */
-export function workshopOf(
+/** A context whose model answers by the script and else as the stand-in does. With no script, the cast is offline. */
+export function taskContextOf(
   script: Script | null,
   modes: CheckModes = {},
-): Workshop & { requests: ModelRequest<unknown>[] } {
+): TaskContext & { requests: ModelRequest<unknown>[] } {
   const requests: ModelRequest<unknown>[] = [];
   const models: Models = {
     identity: () => script && { label: "scripted", fingerprint: "scripted" },
@@ -71,5 +71,11 @@ export function workshopOf(
     embed: async () => [],
     counts: () => ({ made: requests.length, reused: 0 }),
   };
-  return { cast: createCast(models, templates, 0), modes, sandbox: sharedSandbox, requests };
+  return {
+    agents: createAgentRunner(models, templates, 0),
+    checks: BUILT_IN_CHECKS,
+    modes,
+    sandbox: sharedSandbox,
+    requests,
+  };
 }

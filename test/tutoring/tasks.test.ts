@@ -1,34 +1,35 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { BUILT_IN_CHECKS } from "../../src/registry.ts";
 import { PAPER_VARIANTS, TutoringSettings } from "../../src/tutoring/settings.ts";
 import { dialogueTask, planTask, profileTask } from "../../src/tutoring/tasks.ts";
 import { planningRecords, tutoringRecords } from "../../src/tutoring/training-records.ts";
 import { starter as starterCase } from "../cases/rig.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
-import { admitted, averageCase, FIXED, mixOf, PLAN, templates, workshopOf } from "./rig.ts";
+import { admitted, averageCase, FIXED, mixOf, PLAN, taskContextOf, templates } from "./rig.ts";
 
 const kase = await averageCase();
 const profile = { background: "Is new to the oboe.", misconceptions: ["Believes in luck."] };
 const refusal = () => ({ observations: "", findings: ["It is muddled."], verdict: "reject" });
-const prepare = (task, workshop, of = kase, range = { min: task === planTask ? 3 : 1, max: 8 }) =>
-  task.run(of.id, { case: of, settings: { range, attempts: 4 } }, workshop);
-const converse = (workshop, { id = "d", mix = mixOf({ correct: 1 }), rounds = 14, ...input } = {}) =>
+const prepare = (task, context, of = kase, range = { min: task === planTask ? 3 : 1, max: 8 }) =>
+  task.run(of.id, { case: of, settings: { range, attempts: 4 } }, context);
+const converse = (context, { id = "d", mix = mixOf({ correct: 1 }), rounds = 14, ...input } = {}) =>
   dialogueTask.run(
     id,
     { case: kase, plan: PLAN, profile, mix, settings: { max_rounds: rounds, attempts: 4 }, ...input },
-    workshop,
+    context,
   );
-const callsOf = (workshop, agent) => workshop.requests.filter((request) => request.agent === agent);
+const callsOf = (context, agent) => context.requests.filter((request) => request.agent === agent);
 const promptOf = (request) => request.messages.map(({ content }) => content).join("\n");
 
 describe("each loop stops at its limit, and keeps every draft", () => {
   test("a plan that its verifier refuses", async () => {
-    const workshop = workshopOf({ plan_verifier: refusal });
-    const outcome = await prepare(planTask, workshop);
+    const context = taskContextOf({ plan_verifier: refusal });
+    const outcome = await prepare(planTask, context);
     expect(outcome).toMatchObject({ status: "rejected", check: "plan_verifier", reason: "It is muddled." });
     expect(outcome.drafts).toHaveLength(4);
-    expect(callsOf(workshop, "planner").map((request) => promptOf(request).includes("It is muddled."))).toEqual([
+    expect(callsOf(context, "planner").map((request) => promptOf(request).includes("It is muddled."))).toEqual([
       false,
       true,
       true,
@@ -37,42 +38,42 @@ describe("each loop stops at its limit, and keeps every draft", () => {
   });
 
   test("a profile that doesn't parse", async () => {
-    const outcome = await prepare(profileTask, workshopOf({ profiler: () => "Sure! {{problem}} $&" }));
+    const outcome = await prepare(profileTask, taskContextOf({ profiler: () => "Sure! {{problem}} $&" }));
     expect(outcome.drafts.map(({ text }) => text)).toEqual(Array(4).fill("Sure! {{problem}} $&"));
   });
 
   test("a verifier that can't be read accepts nothing", async () => {
-    const workshop = workshopOf({ plan_verifier: () => "Looks fine" });
-    expect(await prepare(planTask, workshop)).toMatchObject({ status: "rejected", check: "unjudged" });
-    expect(callsOf(workshop, "plan_verifier")).toHaveLength(8);
+    const context = taskContextOf({ plan_verifier: () => "Looks fine" });
+    expect(await prepare(planTask, context)).toMatchObject({ status: "rejected", check: "unjudged" });
+    expect(callsOf(context, "plan_verifier")).toHaveLength(8);
   });
 
   test.each(["student", "tutor"])("a %s's turn, and then the dialogue", async (side) => {
-    const workshop = workshopOf({ [`${side}_verifier`]: refusal });
-    const outcome = await converse(workshop);
+    const context = taskContextOf({ [`${side}_verifier`]: refusal });
+    const outcome = await converse(context);
     expect(outcome).toMatchObject({ status: "rejected", check: `${side}_verifier` });
     expect(outcome.drafts.map(({ text }) => JSON.parse(text).failed.length)).toEqual([4, 4, 4, 4]);
-    expect(new Set(callsOf(workshop, side).map(({ attempt }) => attempt)).size).toBe(16);
+    expect(new Set(callsOf(context, side).map(({ attempt }) => attempt)).size).toBe(16);
   });
 
   test("a dialogue that its verifier refuses, which tells the next attempt why and shares its first turn", async () => {
-    const workshop = workshopOf({ dialogue_verifier: refusal });
-    expect((await converse(workshop)).drafts).toHaveLength(4);
-    expect(promptOf(callsOf(workshop, "tutor").at(-1))).toContain("It is muddled.");
-    const openings = callsOf(workshop, "student").filter(({ attempt }) => attempt.includes("/1/student"));
+    const context = taskContextOf({ dialogue_verifier: refusal });
+    expect((await converse(context)).drafts).toHaveLength(4);
+    expect(promptOf(callsOf(context, "tutor").at(-1))).toContain("It is muddled.");
+    const openings = callsOf(context, "student").filter(({ attempt }) => attempt.includes("/1/student"));
     expect(new Set(openings.map((request) => request.attempt + promptOf(request))).size).toBe(1);
   });
 
   test("the round cap, far beyond LangGraph's own limit", async () => {
-    const outcome = await converse(workshopOf({}), { mix: mixOf({ confusion: 1 }), rounds: 30 });
+    const outcome = await converse(taskContextOf({}), { mix: mixOf({ confusion: 1 }), rounds: 30 });
     expect(outcome.check).toBe("round_cap");
     expect(outcome.drafts.map(({ text }) => JSON.parse(text).turns.length)).toEqual([30, 30, 30, 30]);
   });
 });
 
 test("a dialogue that finishes in its last round is accepted", async () => {
-  expect((await converse(workshopOf(null), { rounds: 5 })).status).toBe("accepted");
-  expect((await converse(workshopOf(null), { rounds: 4 })).status).toBe("rejected");
+  expect((await converse(taskContextOf(null), { rounds: 5 })).status).toBe("accepted");
+  expect((await converse(taskContextOf(null), { rounds: 4 })).status).toBe("rejected");
 });
 
 test("a dialogue goes on when the code passes but a step is still open", async () => {
@@ -80,7 +81,7 @@ test("a dialogue goes on when the code passes but a step is still open", async (
     ...PLAN,
     steps: [...PLAN.steps, { id: 5, kind: "conceptual", objective: "Say why it works.", bugs: [] }],
   };
-  const { turns } = (await converse(workshopOf(null), { plan })).value.value;
+  const { turns } = (await converse(taskContextOf(null), { plan })).value.value;
   expect(turns.slice(-2).map(({ execution, demonstrated }) => [execution?.passed, demonstrated])).toEqual([
     [true, [3, 4]],
     [undefined, [5]],
@@ -88,23 +89,23 @@ test("a dialogue goes on when the code passes but a step is still open", async (
 });
 
 test("a dialogue goes on when no step is open but a test still fails", async () => {
-  const { turns } = (await converse(workshopOf(null), { plan: { ...PLAN, steps: PLAN.steps.slice(0, 2) } })).value
+  const { turns } = (await converse(taskContextOf(null), { plan: { ...PLAN, steps: PLAN.steps.slice(0, 2) } })).value
     .value;
   expect(turns[2]).toMatchObject({ demonstrated: [2], execution: { passed: false } });
   expect(turns.at(-1).code).toBe(FIXED);
 });
 
 test("the tutor is not told the drawn state, and a check's finding is spared the verifier", async () => {
-  const workshop = workshopOf({ tutor: (_, usual) => ({ ...usual(), state: "irrelevant" }) });
-  await converse(workshop);
-  expect(callsOf(workshop, "tutor_verifier")).toEqual([]);
-  expect(callsOf(workshop, "tutor")[1].messages.at(-1).content).not.toMatch(/(?<!head )\bstart\b/);
+  const context = taskContextOf({ tutor: (_, usual) => ({ ...usual(), state: "irrelevant" }) });
+  await converse(context);
+  expect(callsOf(context, "tutor_verifier")).toEqual([]);
+  expect(callsOf(context, "tutor")[1].messages.at(-1).content).not.toMatch(/(?<!head )\bstart\b/);
 });
 
 test("a check that only records rejects nothing, and one that is off doesn't run", async () => {
   const script = { tutor: (_, usual) => ({ ...usual(), reply: "Why? How?" }), student_verifier: refusal };
-  const workshop = workshopOf(script, { one_question: "record", reply_is_new: "off", student_verifier: "off" });
-  const { value, provenance } = (await converse(workshop)).value;
+  const context = taskContextOf(script, { one_question: "record", reply_is_new: "off", student_verifier: "off" });
+  const { value, provenance } = (await converse(context)).value;
   expect(value.turns.map(({ recorded }) => recorded.map(({ check }) => check))).toEqual(
     Array(5).fill(["one_question"]),
   );
@@ -120,10 +121,10 @@ test("the offline cast tutors a rewrite from the student's own lines, and names 
     tests: ["assert unique([3, 3, 1, 2]) == [3, 1, 2]", "assert unique([5]) == [5]"],
   });
   expect(rewrite.evidence.rewrite).toBe(true);
-  const plan = (await prepare(planTask, workshopOf(null), rewrite)).value.value;
+  const plan = (await prepare(planTask, taskContextOf(null), rewrite)).value.value;
   expect(plan.steps[0].objective).toContain("`return items`");
   const { value, provenance } = (
-    await converse(workshopOf(null), { case: rewrite, plan, mix: PAPER_VARIANTS.receptive })
+    await converse(taskContextOf(null), { case: rewrite, plan, mix: PAPER_VARIANTS.receptive })
   ).value;
   expect(value.turns.at(-1).execution.passed).toBe(true);
   expect(provenance.judges).toEqual([]);
@@ -138,9 +139,9 @@ describe("training records", async () => {
       return leaky(request, usual) ?? { ...usual(), state: usual().state.replace("correct", "comprehension") };
     },
   };
-  const { value, provenance } = (await converse(workshopOf(script))).value;
+  const { value, provenance } = (await converse(taskContextOf(script))).value;
   const dialogue = { id: "d", plan: PLAN, profile, turns: value.turns, provenance };
-  const rules = { templates, settings: TutoringSettings.parse({}) };
+  const rules = { templates, checks: BUILT_IN_CHECKS, settings: TutoringSettings.parse({}) };
   const { sft, preference } = tutoringRecords(kase, dialogue, rules);
 
   test("teach the drawn state, while the dialogue keeps the one that was read", () => {
@@ -187,10 +188,10 @@ test.each(modelWritten)(
       if (index < 0) throw new Error(`The ${agent} was asked once more than expected.`);
       return left.splice(index, 1)[0][agent];
     };
-    const workshop = workshopOf(Object.fromEntries(answers.map((entry) => [Object.keys(entry)[0], next])));
+    const context = taskContextOf(Object.fromEntries(answers.map((entry) => [Object.keys(entry)[0], next])));
     const starter = await starterCase(id, await sharedSandbox());
-    const plan = (await prepare(planTask, workshop, starter)).value;
-    const learner = (await prepare(profileTask, workshop, starter)).value;
+    const plan = (await prepare(planTask, context, starter)).value;
+    const learner = (await prepare(profileTask, context, starter)).value;
     const input = {
       id: `${id}/${variant}`,
       case: starter,
@@ -198,7 +199,7 @@ test.each(modelWritten)(
       profile: learner.value,
       mix: PAPER_VARIANTS[variant],
     };
-    const { value, rejected } = (await converse(workshop, input)).value;
+    const { value, rejected } = (await converse(context, input)).value;
     expect([plan.rejected, rejected, left]).toEqual([[], [], []]);
     expect(value.turns.flatMap((turn) => [...turn.rejected_student, ...turn.rejected_tutor])).toEqual([]);
     expect(value.turns.at(-1).execution.passed).toBe(true);
@@ -214,9 +215,9 @@ test.each([
     code: "def average(xs):\n    return sum(xs) // max(1, len(xs))\n",
   };
   const script = { student: (request) => (request.attempt === "1/3/student/1" ? afresh : undefined) };
-  const workshop = workshopOf(script, { student_verifier: mode });
-  await converse(workshop, { rounds: 3 });
-  expect(callsOf(workshop, "student_verifier").some(({ attempt }) => attempt.startsWith("1/3/student/1/"))).toBe(
+  const context = taskContextOf(script, { student_verifier: mode });
+  await converse(context, { rounds: 3 });
+  expect(callsOf(context, "student_verifier").some(({ attempt }) => attempt.startsWith("1/3/student/1/"))).toBe(
     isLetIn,
   );
 });

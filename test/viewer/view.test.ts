@@ -2,9 +2,9 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { difference, listing } from "../../src/commands/view/code.ts";
+import { rebalanced } from "../../src/commands/view/page/shares.ts";
 import { mix, UserError, view } from "../../src/index.ts";
-import { difference, listing } from "../../src/viewer/code.ts";
-import { rebalanced } from "../../src/viewer/page/shares.ts";
 import { sampleRun } from "../exports/rig.ts";
 import { allFiles, freshPath, rowsIn, useScratch } from "../generate/rig.ts";
 
@@ -88,7 +88,11 @@ test("a diff marks the token that changed, and a string keeps its colour over li
   const lines = difference("a = 1\nb = a // 2\n", "a = 1\nb = a / 2\n");
   const marked = lines.map(({ change, tokens }) => [change, ...tokens.filter((t) => t.isChanged).map((t) => t.text)]);
   expect(marked).toEqual([["same"], ["removed", "//"], ["added", "/"]]);
-  expect(listing('f("""x\nif')[1].tokens).toEqual([{ text: "if", kind: "string", isChanged: false }]);
+  expect(listing('f("""x\nif""" # "why"\n')[1].tokens.map(({ text, kind }) => [text, kind])).toEqual([
+    ['if"""', "string"],
+    [" ", "plain"],
+    ['# "why"', "comment"],
+  ]);
 });
 
 test("moving one share leaves whole points that add up to 100", () => {

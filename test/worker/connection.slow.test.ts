@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { worker } from "../../src/commands/worker/worker.ts";
 import { silentLog } from "../../src/core/log.ts";
-import { openCoordinator } from "../../src/run/queue/coordinator.ts";
-import { BUILD, workerChannel } from "../../src/run/queue/messages.ts";
-import { RunSettings } from "../../src/run/settings.ts";
+import { openCoordinator } from "../../src/engine/queue/coordinator.ts";
+import { BUILD, workerChannel } from "../../src/engine/queue/messages.ts";
+import { RunSettings } from "../../src/engine/settings.ts";
 import { openStore } from "../../src/store/sqlite.ts";
-import { worker } from "../../src/worker/worker.ts";
 import { REDIS_SERVER, startRedis } from "./redis.ts";
 
 async function redis() {
@@ -51,7 +51,7 @@ describe.skipIf(!REDIS_SERVER)("with redis-server or valkey-server installed", (
     await listener.subscribe(workerChannel("w"));
     const heard = new Promise((resolve) => listener.once("message", (_, text) => resolve(JSON.parse(text))));
     const requests = [{ number: 1, method: "briefing", args: [] }];
-    await admin.publish(channel, JSON.stringify({ worker: "w", build: BUILD, terms: "", requests }));
+    await admin.publish(channel, JSON.stringify({ worker: "w", build: BUILD, configHash: "", requests }));
     const { answers } = await heard;
     listener.disconnect();
     await coordinator.close();

@@ -1,4 +1,4 @@
-import { sum } from "../../core/summaries.ts";
+import { sum } from "es-toolkit/math";
 
 /**
  * Cohen's kappa of two raters' whole-number ratings, with linear weights. For yes and no, as 1 and 0, that is plain

@@ -1,4 +1,4 @@
-import { sum } from "../../core/summaries.ts";
+import { sum } from "es-toolkit/math";
 import { normalTail } from "./normal.ts";
 
 /** SciPy counts every assignment of signs up to these numbers of pairs, zeros included, and approximates beyond. */

@@ -1,4 +1,4 @@
-import { evaluate } from "./evaluate.ts";
+import { evaluateExpression } from "./evaluate.ts";
 import { parseExpression } from "./expression.ts";
 import { plainNotation } from "./notation.ts";
 import { parseUnit, type Unit } from "./units.ts";
@@ -31,7 +31,7 @@ const NUMERIC = /^(?:[\d.+\-*/^() ]|(?<=\d)[eE](?=[+-]?\d)|pi(?![a-z])|sqrt)+/;
 /** The value of arithmetic on bare numbers, such as "9 sqrt(3) * 10^-27". */
 export function numberValue(text: string): number | null {
   const expression = parseExpression(text, "symbols");
-  const amount = expression instanceof SyntaxError ? null : evaluate(expression);
+  const amount = expression instanceof SyntaxError ? null : evaluateExpression(expression);
   if (!amount || "fault" in amount || !Number.isFinite(amount.value)) return null;
   // 1e-999 is too small for a double, but it is not zero.
   return amount.value === 0 && /[1-9]\.?\d*e-\d{3}|\^-\d{3}/i.test(text) ? null : amount.value;

@@ -1,14 +1,14 @@
 import { type Expression, FUNCTIONS, type Operator } from "./expression.ts";
-import { combineDimensions, DIMENSIONLESS, type Dimension, describeDimension, equalDimensions } from "./units.ts";
+import { combineDimensions, DIMENSIONLESS, describeDimension, equalDimensions, type UnitDimension } from "./units.ts";
 
 /** A number in SI units. */
 export interface Amount {
   value: number;
-  dimension: Dimension;
+  dimension: UnitDimension;
 }
 
 /** Why an expression has no value. */
-export interface Fault {
+export interface ExpressionFault {
   fault: "dimension" | "name";
   message: string;
 }
@@ -17,14 +17,14 @@ function isPure({ dimension }: Amount): boolean {
   return equalDimensions(dimension, DIMENSIONLESS);
 }
 
-function call(name: string, argument: Amount): Amount | Fault {
+function call(name: string, argument: Amount): Amount | ExpressionFault {
   const value = FUNCTIONS.get(name)?.(argument.value) ?? Number.NaN;
   if (name === "sqrt") return { value, dimension: combineDimensions(DIMENSIONLESS, argument.dimension, 0.5) };
   if (name === "abs" || name === "minus" || isPure(argument)) return { value, dimension: argument.dimension };
   return { fault: "dimension", message: `${name} is taken of ${describeDimension(argument.dimension)}` };
 }
 
-function operate(operator: Operator, a: Amount, b: Amount): Amount | Fault {
+function operate(operator: Operator, a: Amount, b: Amount): Amount | ExpressionFault {
   if (operator === "*") return { value: a.value * b.value, dimension: combineDimensions(a.dimension, b.dimension, 1) };
   if (operator === "/") return { value: a.value / b.value, dimension: combineDimensions(a.dimension, b.dimension, -1) };
   if (operator === "^") {
@@ -42,7 +42,10 @@ function operate(operator: Operator, a: Amount, b: Amount): Amount | Fault {
 }
 
 /** The value and dimension of an expression. A temperature is read as a difference. */
-export function evaluate(expression: Expression, lookUp?: (name: string) => Amount | undefined): Amount | Fault {
+export function evaluateExpression(
+  expression: Expression,
+  lookUp?: (name: string) => Amount | undefined,
+): Amount | ExpressionFault {
   switch (expression.kind) {
     case "number": {
       const { value, unit } = expression;
@@ -52,13 +55,13 @@ export function evaluate(expression: Expression, lookUp?: (name: string) => Amou
       if (expression.name === "pi") return { value: Math.PI, dimension: DIMENSIONLESS };
       return lookUp?.(expression.name) ?? { fault: "name", message: `"${expression.name}" has no value` };
     case "call": {
-      const argument = evaluate(expression.argument, lookUp);
+      const argument = evaluateExpression(expression.argument, lookUp);
       return "fault" in argument ? argument : call(expression.name, argument);
     }
     case "operation": {
-      const left = evaluate(expression.left, lookUp);
+      const left = evaluateExpression(expression.left, lookUp);
       if ("fault" in left) return left;
-      const right = evaluate(expression.right, lookUp);
+      const right = evaluateExpression(expression.right, lookUp);
       return "fault" in right ? right : operate(expression.operator, left, right);
     }
   }

@@ -2,31 +2,31 @@ import { createRequire } from "node:module";
 import type { MathJsInstance } from "mathjs";
 
 /** The powers of mass, length, time, current, temperature, luminous intensity and amount. */
-export type Dimension = readonly number[];
+export type UnitDimension = readonly number[];
 
 export interface Unit {
   text: string;
   /** A reading times `factor`, plus `offset`, is in SI units. */
   factor: number;
   offset: number;
-  dimension: Dimension;
+  dimension: UnitDimension;
   /** The power of angle. Physics treats it as a pure number, but it tells rad/s from Hz. */
   angle: number;
 }
 
-export const DIMENSIONLESS: Dimension = [0, 0, 0, 0, 0, 0, 0];
+export const DIMENSIONLESS: UnitDimension = [0, 0, 0, 0, 0, 0, 0];
 export const NO_UNIT: Unit = { text: "", factor: 1, offset: 0, dimension: DIMENSIONLESS, angle: 0 };
 
-export function equalDimensions(a: Dimension, b: Dimension): boolean {
+export function equalDimensions(a: UnitDimension, b: UnitDimension): boolean {
   return a.every((power, index) => Math.abs(power - (b[index] ?? 0)) < 1e-9);
 }
 
 /** The dimension of `a * b^power`. */
-export function combineDimensions(a: Dimension, b: Dimension, power: number): Dimension {
+export function combineDimensions(a: UnitDimension, b: UnitDimension, power: number): UnitDimension {
   return a.map((own, index) => own + power * (b[index] ?? 0));
 }
 
-export function describeDimension(dimension: Dimension): string {
+export function describeDimension(dimension: UnitDimension): string {
   const parts = ["kg", "m", "s", "A", "K", "cd", "mol"].flatMap((base, index) => {
     const power = dimension[index] ?? 0;
     return power === 0 ? [] : [power === 1 ? base : `${base}^${power}`];

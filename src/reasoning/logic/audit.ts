@@ -1,11 +1,11 @@
 import type { Finding } from "../../core/records.ts";
-import type { Audit } from "../audit.ts";
+import type { Audit } from "../grounds.ts";
 import type { Solution } from "../solution.ts";
 import { citePremises } from "./expert.ts";
 import { type Formula, formatFormula } from "./formula.ts";
 import { allNumbers, minimalProof } from "./prove.ts";
 import {
-  advances,
+  advancesProof,
   areEquivalent,
   isValidStep,
   type LogicStep,
@@ -45,7 +45,7 @@ async function countAdvancing(
   const used = new Set<number>();
   let count = 0;
   for (const step of steps) {
-    if (!(await advances(ask, premises, step, proof, used))) continue;
+    if (!(await advancesProof(ask, premises, step, proof, used))) continue;
     count++;
     for (const number of step.cited ?? []) used.add(number);
   }

@@ -1,9 +1,9 @@
 import type { Question } from "../problem.ts";
 import type { Solution } from "../solution.ts";
 import { type Conclusion, citePremises } from "./expert.ts";
-import { atomsOf, type Formula, formatFormula, freeNames, negation, operation, quantify } from "./formula.ts";
+import { atomsOf, compound, type Formula, formatFormula, freeNames, negation, quantify } from "./formula.ts";
 import { minimalProof } from "./prove.ts";
-import { advances, areEquivalent, formatLogicStep, type LogicStep, openClaims, type Proof } from "./steps.ts";
+import { advancesProof, areEquivalent, formatLogicStep, type LogicStep, openClaims, type Proof } from "./steps.ts";
 import type { Theory } from "./theory.ts";
 import { type Ask, withZ3 } from "./z3.ts";
 
@@ -17,7 +17,7 @@ function shapesOf(claim: Formula, individuals: readonly string[]): ((literal: (o
   const { quantifier, variable, body } = claim;
   const isRestricted = body.kind === "operation" && body.operator === (quantifier === "∀" ? "→" : "∧");
   const restrict = (part: Formula): Formula =>
-    isRestricted ? operation(body.operator, body.args[0] as Formula, part) : part;
+    isRestricted ? compound(body.operator, body.args[0] as Formula, part) : part;
   return [(literal) => quantify(quantifier, [variable], restrict(literal(variable)))];
 }
 
@@ -56,7 +56,7 @@ async function stepsTo(ask: Ask, premises: readonly Formula[], proof: Proof): Pr
   for (const fact of facts.toSorted((a, b) => a.cited.length - b.cited.length)) {
     const leavesWork = new Set([...used, ...fact.cited]).size < proof.premises.length;
     if (!leavesWork || (await areEquivalent(ask, fact.formula, proof.claim))) continue;
-    if (!(await advances(ask, premises, fact, proof, used))) continue;
+    if (!(await advancesProof(ask, premises, fact, proof, used))) continue;
     steps.push(fact);
     for (const number of fact.cited) used.add(number);
   }

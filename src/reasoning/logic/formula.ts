@@ -1,12 +1,12 @@
 const CONNECTIVES = ["¬", "∧", "∨", "⊕", "→", "↔"] as const;
 const COMPARISONS = ["=", "≠", "<", "≤", ">", "≥"] as const;
-export type Operator = (typeof CONNECTIVES)[number] | (typeof COMPARISONS)[number] | "+" | "-" | "*" | "/" | "^";
+export type Connective = (typeof CONNECTIVES)[number] | (typeof COMPARISONS)[number] | "+" | "-" | "*" | "/" | "^";
 
 /** A formula or a term. A name is a predicate, function, constant or variable by where it stands. */
 export type Formula =
   | { kind: "name"; name: string; args: Formula[] }
   | { kind: "number"; digits: string }
-  | { kind: "operation"; operator: Operator; args: Formula[] }
+  | { kind: "operation"; operator: Connective; args: Formula[] }
   | { kind: "quantified"; quantifier: "∀" | "∃"; variable: string; body: Formula };
 
 /** How tightly each binary operator binds. */
@@ -34,7 +34,7 @@ export function isComparison(operator: string): boolean {
   return (COMPARISONS as readonly string[]).includes(operator);
 }
 
-export function operation(operator: Operator, ...args: Formula[]): Formula {
+export function compound(operator: Connective, ...args: Formula[]): Formula {
   return { kind: "operation", operator, args };
 }
 
@@ -45,7 +45,7 @@ export function quantify(quantifier: "∀" | "∃", variables: readonly string[]
 export function negation(formula: Formula): Formula {
   return formula.kind === "operation" && formula.operator === "¬"
     ? (formula.args[0] as Formula)
-    : operation("¬", formula);
+    : compound("¬", formula);
 }
 
 export function childrenOf(formula: Formula): Formula[] {

@@ -1,17 +1,17 @@
 import {
   atomsOf,
   BINDING,
+  type Connective,
   childrenOf,
+  compound,
   type Formula,
   freeNames,
   isComparison,
   isConnective,
-  type Operator,
-  operation,
   PREFIX_BINDING,
   quantify,
 } from "./formula.ts";
-import { FormulaError, type Token, tokenize } from "./tokens.ts";
+import { FormulaError, type FormulaToken, tokenizeFormula } from "./tokens.ts";
 
 /** `repairs` names each guess that reading the text took. */
 export type Parsed = { ok: true; formula: Formula; repairs: string[] } | { ok: false; error: string };
@@ -20,7 +20,7 @@ const MAX_LENGTH = 4000;
 const MAX_DEPTH = 100;
 
 interface Cursor {
-  tokens: Token[];
+  tokens: FormulaToken[];
   at: number;
   depth: number;
   repairs: string[];
@@ -28,8 +28,10 @@ interface Cursor {
   sealed: Set<Formula>;
 }
 
-const peek = (cursor: Cursor, ahead = 0): Token => cursor.tokens[cursor.at + ahead] ?? (cursor.tokens.at(-1) as Token);
-const isSymbol = (token: Token, ...texts: string[]): boolean => token.kind === "symbol" && texts.includes(token.text);
+const peek = (cursor: Cursor, ahead = 0): FormulaToken =>
+  cursor.tokens[cursor.at + ahead] ?? (cursor.tokens.at(-1) as FormulaToken);
+const isSymbol = (token: FormulaToken, ...texts: string[]): boolean =>
+  token.kind === "symbol" && texts.includes(token.text);
 
 function take(cursor: Cursor, ...texts: string[]): boolean {
   const found = isSymbol(peek(cursor), ...texts);
@@ -37,7 +39,7 @@ function take(cursor: Cursor, ...texts: string[]): boolean {
   return found;
 }
 
-function unexpected(token: Token, wanted: string): FormulaError {
+function unexpected(token: FormulaToken, wanted: string): FormulaError {
   const found = token.kind === "end" ? "the end" : `"${token.text}"`;
   return new FormulaError(token.column, `expected ${wanted}, found ${found}`);
 }
@@ -53,12 +55,12 @@ function isStatement(node: Formula): boolean {
   return isConnective(node.operator) || isComparison(node.operator);
 }
 
-function asStatement(node: Formula, { column }: Token): Formula {
+function asStatement(node: Formula, { column }: FormulaToken): Formula {
   if (node.kind === "name" || isStatement(node)) return node;
   throw new FormulaError(column, "a number stands where a statement should");
 }
 
-function asTerm(node: Formula, { column }: Token): Formula {
+function asTerm(node: Formula, { column }: FormulaToken): Formula {
   if (!isStatement(node)) return node;
   throw new FormulaError(column, "a statement stands where a thing or a number should");
 }
@@ -96,7 +98,7 @@ function variables(cursor: Cursor, isCall: boolean): string[] {
   return names;
 }
 
-function quantified(cursor: Cursor, token: Token): Formula {
+function quantified(cursor: Cursor, token: FormulaToken): Formula {
   const isCall = take(cursor, "(");
   const names = variables(cursor, isCall);
   // ForAll(x, ...) and "∀x. ..." reach as far as they can; a bare ∀x binds as tightly as ¬.
@@ -111,11 +113,11 @@ function quantified(cursor: Cursor, token: Token): Formula {
 }
 
 /** `Implies(A, B)` and `And(A, B, C)`, as Z3's own Python writes them. */
-function connectiveCall(cursor: Cursor, token: Token): Formula {
-  const operator = token.text as Operator;
+function connectiveCall(cursor: Cursor, token: FormulaToken): Formula {
+  const operator = token.text as Connective;
   let formula = asStatement(expression(cursor, 0), token);
   if (!take(cursor, ",")) throw unexpected(token, "a statement or a term");
-  do formula = operation(operator, formula, asStatement(expression(cursor, 0), token));
+  do formula = compound(operator, formula, asStatement(expression(cursor, 0), token));
   while ("∧∨".includes(operator) && take(cursor, ","));
   closeBracket(cursor);
   cursor.sealed.add(formula);
@@ -133,9 +135,9 @@ function primary(cursor: Cursor): Formula {
     return { kind: "name", name: token.text, args };
   }
   if (isSymbol(token, "∀", "∃")) return quantified(cursor, token);
-  if (isSymbol(token, "¬")) return operation("¬", asStatement(expression(cursor, PREFIX_BINDING), token));
+  if (isSymbol(token, "¬")) return compound("¬", asStatement(expression(cursor, PREFIX_BINDING), token));
   if (isSymbol(token, "∧", "∨", "⊕", "→", "↔") && take(cursor, "(")) return connectiveCall(cursor, token);
-  if (isSymbol(token, "-")) return operation("-", asTerm(expression(cursor, BINDING["^"] as number), token));
+  if (isSymbol(token, "-")) return compound("-", asTerm(expression(cursor, BINDING["^"] as number), token));
   if (!isSymbol(token, "(")) throw unexpected(token, "a statement or a term");
   const inner = expression(cursor, 0);
   closeBracket(cursor);
@@ -155,10 +157,10 @@ function lifted(cursor: Cursor, formula: Formula, names: readonly string[]): (Fo
 }
 
 /** In `∀x A(x) → B(x)` the last x has no quantifier, so the writer meant the first one to reach it. */
-function connect(cursor: Cursor, operator: Operator, left: Formula, right: Formula): Formula {
+function connect(cursor: Cursor, operator: Connective, left: Formula, right: Formula): Formula {
   const outer = lifted(cursor, left, freeNames(right));
   // "If someone ..., then ..." is never meant as ∃x (... → ...).
-  if (!outer || (outer.quantifier === "∃" && operator === "→")) return operation(operator, left, right);
+  if (!outer || (outer.quantifier === "∃" && operator === "→")) return compound(operator, left, right);
   cursor.repairs.push(`extended ${outer.quantifier}${outer.variable} over the "${operator}" after it`);
   return { ...outer, body: connect(cursor, operator, outer.body, right) };
 }
@@ -167,7 +169,7 @@ function membership(cursor: Cursor, element: Formula): Formula {
   if (!take(cursor, "{")) throw unexpected(peek(cursor), "a set such as {a, b}");
   const members = argumentList(cursor);
   if (!take(cursor, "}")) throw unexpected(peek(cursor), '"}"');
-  return members.map((member) => operation("=", element, member)).reduce((a, b) => operation("∨", a, b));
+  return members.map((member) => compound("=", element, member)).reduce((a, b) => compound("∨", a, b));
 }
 
 function expression(cursor: Cursor, loosest: number): Formula {
@@ -183,19 +185,19 @@ function expression(cursor: Cursor, loosest: number): Formula {
       left = membership(cursor, asTerm(left, token));
       continue;
     }
-    const operator = token.text as Operator;
+    const operator = token.text as Connective;
     const right = expression(cursor, operator === "→" || operator === "^" ? binding : binding + 1);
     if (isConnective(operator)) left = connect(cursor, operator, asStatement(left, token), asStatement(right, token));
     else if (compared && isComparison(operator)) {
-      left = operation("∧", left, operation(operator, compared, asTerm(right, token)));
-    } else left = operation(operator, asTerm(left, token), asTerm(right, token));
+      left = compound("∧", left, compound(operator, compared, asTerm(right, token)));
+    } else left = compound(operator, asTerm(left, token), asTerm(right, token));
     compared = isComparison(operator) ? right : null;
   }
   cursor.depth--;
   return left;
 }
 
-function withoutStrayBrackets(tokens: Token[], repairs: string[]): Token[] {
+function withoutStrayBrackets(tokens: FormulaToken[], repairs: string[]): FormulaToken[] {
   let open = 0;
   return tokens.filter((token) => {
     if (isSymbol(token, "(")) open++;
@@ -234,7 +236,7 @@ export function parseFormula(text: string): Parsed {
   const repairs: string[] = [];
   try {
     const cursor: Cursor = {
-      tokens: withoutStrayBrackets(tokenize(text), repairs),
+      tokens: withoutStrayBrackets(tokenizeFormula(text), repairs),
       at: 0,
       depth: 0,
       repairs,

@@ -1,6 +1,6 @@
-import { type Formula, isComparison, isConnective, type Operator } from "./formula.ts";
+import { type Connective, type Formula, isComparison, isConnective } from "./formula.ts";
 
-const SMT: Readonly<Partial<Record<Operator, string>>> = {
+const SMT: Readonly<Partial<Record<Connective, string>>> = {
   "¬": "not",
   "∧": "and",
   "∨": "or",

@@ -1,4 +1,4 @@
-import { type Formula, formatFormula, negation, operation } from "./formula.ts";
+import { compound, type Formula, formatFormula, negation } from "./formula.ts";
 import { parseFormula } from "./parse.ts";
 import { allNumbers, entails } from "./prove.ts";
 import type { Theory } from "./theory.ts";
@@ -29,7 +29,7 @@ async function implies(ask: Ask, from: readonly Formula[], to: Formula): Promise
 }
 
 export async function areEquivalent(ask: Ask, a: Formula, b: Formula): Promise<boolean> {
-  return formatFormula(a) === formatFormula(b) || implies(ask, [], operation("↔", a, b));
+  return formatFormula(a) === formatFormula(b) || implies(ask, [], compound("↔", a, b));
 }
 
 export async function isValidStep(
@@ -52,7 +52,7 @@ export interface Proof {
  * Whether a valid step does work in a proof: it reaches the claim, or it says less than its premises did and yet can
  * stand in for one that no earlier step used. Restating, conjoining and weakening all fail this.
  */
-export async function advances(
+export async function advancesProof(
   ask: Ask,
   premises: readonly Formula[],
   { cited, formula }: LogicStep,
@@ -63,7 +63,7 @@ export async function advances(
   const fresh = cited?.filter((number) => !used.has(number)) ?? [];
   if (!cited || fresh.length === 0 || !cited.every((number) => proof.premises.includes(number))) return false;
   if (await areEquivalent(ask, formula, proof.claim)) return true;
-  const together = at(cited).reduce((a, b) => operation("∧", a, b));
+  const together = at(cited).reduce((a, b) => compound("∧", a, b));
   if (cited.length === 1 || (await implies(ask, [formula], together))) return false;
   for (const number of fresh) {
     const others = at(proof.premises.filter((other) => other !== number));

@@ -1,4 +1,4 @@
-export interface Token {
+export interface FormulaToken {
   kind: "symbol" | "name" | "number" | "end";
   /** A symbol in its one spelling, or a name without its quotes. */
   text: string;
@@ -60,8 +60,8 @@ const NAME = new RegExp(
 const NUMBER = new RegExp(String.raw`^\d+(?:\.\d+)?(?!${LETTERS}|\.\d)`, "u");
 const QUOTED = /^(?:'([^']*)'|"([^"]*)"|‘([^’]*)’|“([^”]*)”)/;
 
-function nextToken(rest: string, column: number): [Token, number] {
-  const token = (kind: Token["kind"], text: string): Token => ({ kind, text, column });
+function nextToken(rest: string, column: number): [FormulaToken, number] {
+  const token = (kind: FormulaToken["kind"], text: string): FormulaToken => ({ kind, text, column });
   const number = NUMBER.exec(rest)?.[0];
   if (number) return [token("number", number), number.length];
   const quoted = QUOTED.exec(rest);
@@ -82,9 +82,9 @@ function nextToken(rest: string, column: number): [Token, number] {
 }
 
 /** Ends with a token of the kind "end". A closing full stop is left out. */
-export function tokenize(source: string): Token[] {
+export function tokenizeFormula(source: string): FormulaToken[] {
   const text = source.normalize("NFC").trimEnd().replace(/\.$/, "");
-  const tokens: Token[] = [];
+  const tokens: FormulaToken[] = [];
   for (let at = 0; at < text.length; ) {
     if (/\s/.test(text[at] as string)) at++;
     else {

@@ -1,9 +1,9 @@
 import { agree } from "../answers/equivalence.ts";
 import { type Abstention, abstain, isAbstention, notUnderstood, unused } from "./abstention.ts";
-import { type Closure, close, combinations, IMPOSSIBLE } from "./closure.ts";
-import { type Fact, type Finding, given } from "./facts.ts";
+import { type Closure, cartesianProduct, close, IMPOSSIBLE } from "./closure.ts";
+import { type Fact, given, type SolvedFacts } from "./facts.ts";
 import { type Labels, labelQuestion, situationsOf } from "./labels.ts";
-import { findPhrases, firstUncovered, phraseKey, type Span, type Token, tokenize } from "./phrases.ts";
+import { findPhrases, firstUncovered, type PhraseToken, phraseKey, type Span, tokenizeProse } from "./phrases.ts";
 import { type Reading, sameKind } from "./reading.ts";
 import { type FormulaTable, inScope, type Law, type Quantity } from "./table.ts";
 
@@ -11,7 +11,7 @@ const MOST_READINGS = 64;
 const COMPONENTS = ["resistor", "capacitor", "inductor", "battery", "cell", "source", "lamp", "bulb", "heater"];
 
 interface Setting {
-  tokens: Token[];
+  tokens: PhraseToken[];
   labels: Labels;
   situations: Map<string, Span[]>;
   quantities: Quantity[];
@@ -46,7 +46,7 @@ function strayWord(setting: Setting, { applied }: Closure, used: ReadonlySet<str
 }
 
 /** Solves one reading of the question: the unknown first, then a quantity for each number. */
-function solveReading([target, ...chosen]: Quantity[], setting: Setting): Finding | Abstention {
+function solveReading([target, ...chosen]: Quantity[], setting: Setting): SolvedFacts | Abstention {
   const { labels, quantities, laws } = setting;
   if (!target || chosen.includes(target))
     return abstain(`The ${target?.name} is both given and asked for, so something changes.`);
@@ -96,8 +96,8 @@ function repeatedComponent(text: string): string | undefined {
 }
 
 /** Labels the numbers of a question from the table, and chains its formulas to the unknown. */
-export function solveByTable(reading: Reading, table: FormulaTable): Finding | Abstention {
-  const tokens = tokenize(reading.text);
+export function solveByTable(reading: Reading, table: FormulaTable): SolvedFacts | Abstention {
+  const tokens = tokenizeProse(reading.text);
   const situations = situationsOf(reading, table);
   const names = new Set(situations.keys());
   const doubtful = table.situations.find(({ name, doubt }) => doubt !== "" && names.has(name));
@@ -113,14 +113,14 @@ export function solveByTable(reading: Reading, table: FormulaTable): Finding | A
   const neutral = findPhrases(tokens, table.neutral);
   const setting = { tokens, labels, situations, quantities, laws, neutral };
   if (asksForMore(setting)) return abstain("The question asks for more than one quantity.");
-  const readings = combinations(
+  const readings = cartesianProduct(
     [labels.targets, ...labels.givens.map(({ candidates }) => candidates)],
     MOST_READINGS + 1,
   );
   if (readings.length > MOST_READINGS) return abstain("The question can be read in too many ways.");
 
   const outcomes = readings.map((choice) => solveReading(choice, setting));
-  const [first, ...others] = outcomes.filter((outcome): outcome is Finding => !isAbstention(outcome));
+  const [first, ...others] = outcomes.filter((outcome): outcome is SolvedFacts => !isAbstention(outcome));
   if (!first)
     return (
       outcomes.find((outcome) => isAbstention(outcome) && !/^No chain|given (?:twice|and)/.test(outcome.reason)) ??
@@ -130,7 +130,7 @@ export function solveByTable(reading: Reading, table: FormulaTable): Finding | A
   // The impossible reading may be the meant one, as when a braking car stops before the time is up.
   const impossible = outcomes.find((outcome) => isAbstention(outcome) && outcome.reason.startsWith(IMPOSSIBLE));
   if (impossible) return impossible;
-  const differs = ({ result }: Finding): boolean =>
+  const differs = ({ result }: SolvedFacts): boolean =>
     result.unit !== first.result.unit || !agree({ a: result.value, b: first.result.value, rounding: 0 });
   return others.some(differs) ? abstain("The question can be read in two ways, whose answers disagree.") : first;
 }

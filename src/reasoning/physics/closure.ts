@@ -1,18 +1,18 @@
 import { agree } from "../answers/equivalence.ts";
-import { evaluate } from "../answers/evaluate.ts";
+import { evaluateExpression } from "../answers/evaluate.ts";
 import { type Abstention, abstain } from "./abstention.ts";
 import type { Fact } from "./facts.ts";
 import type { Law } from "./table.ts";
 
 /** A fact, with the symbols of all that it rests on and of the givens among those. */
-export interface Route {
+export interface DerivedFact {
   fact: Fact;
   through: ReadonlySet<string>;
   givens: readonly string[];
 }
 
 export interface Closure {
-  routes: Map<string, Route[]>;
+  routes: Map<string, DerivedFact[]>;
   applied: Set<Law>;
 }
 
@@ -22,7 +22,7 @@ const ROUNDS = 8;
 const ROUTES_A_QUANTITY = 4;
 
 /** One choice from each list, in every way, up to `most` of them. */
-export function combinations<T>(lists: readonly (readonly T[])[], most: number): T[][] {
+export function cartesianProduct<T>(lists: readonly (readonly T[])[], most: number): T[][] {
   const count = Math.min(
     most,
     lists.reduce((product, { length }) => (length === 0 ? 0 : product * length), 1),
@@ -37,10 +37,10 @@ export function combinations<T>(lists: readonly (readonly T[])[], most: number):
   });
 }
 
-function apply(law: Law, routes: Route[]): Route {
+function apply(law: Law, routes: DerivedFact[]): DerivedFact {
   const { output, expression, name: reason, assumes } = law;
   const inputs = routes.map(({ fact }) => fact);
-  const amount = evaluate(expression, (name) => inputs.find(({ symbol }) => symbol === name));
+  const amount = evaluateExpression(expression, (name) => inputs.find(({ symbol }) => symbol === name));
   const value = "fault" in amount ? Number.NaN : amount.value;
   const { dimension, text: unit } = output.unit;
   return {
@@ -50,7 +50,7 @@ function apply(law: Law, routes: Route[]): Route {
   };
 }
 
-function objection({ fact }: Route, law: Law, rivals: Route[]): Abstention | null {
+function objection({ fact }: DerivedFact, law: Law, rivals: DerivedFact[]): Abstention | null {
   const { name, signed } = law.output;
   if (!Number.isFinite(fact.value) || (fact.value < 0 && !signed)) {
     return abstain(`${IMPOSSIBLE} ${name} (${law.name}).`);
@@ -66,7 +66,7 @@ function objection({ fact }: Route, law: Law, rivals: Route[]): Abstention | nul
 
 /** Derives all that follows from some facts, by every route that needs no more givens than it must. */
 export function close(facts: readonly Fact[], laws: readonly Law[]): Closure | Abstention {
-  const routes = new Map<string, Route[]>(
+  const routes = new Map<string, DerivedFact[]>(
     facts.map((fact) => [
       fact.symbol,
       [{ fact, through: new Set([fact.symbol]), givens: fact.measure ? [fact.symbol] : [] }],
@@ -83,7 +83,7 @@ export function close(facts: readonly Fact[], laws: readonly Law[]): Closure | A
       const choices = law.inputs.map(
         (input) => earlier.get(input)?.filter(({ through }) => !through.has(symbol)) ?? [],
       );
-      for (const route of combinations(choices, 16).map((inputs) => apply(law, inputs))) {
+      for (const route of cartesianProduct(choices, 16).map((inputs) => apply(law, inputs))) {
         const rivals = routes.get(symbol) ?? [];
         // 0/0 says nothing, as when a body at rest is asked for its mass.
         if (!Number.isFinite(route.fact.value) && route.fact.derivation?.inputs.some(({ value }) => value === 0))

@@ -1,9 +1,9 @@
 import type { Answer } from "../answers/answer.ts";
-import { evaluate } from "../answers/evaluate.ts";
+import { evaluateExpression } from "../answers/evaluate.ts";
 import { print } from "./algebra.ts";
-import { type Fact, type Finding, lineage } from "./facts.ts";
-import type { Request } from "./request.ts";
-import { formatStep, type Step } from "./step.ts";
+import type { AnswerFormat } from "./answer-format.ts";
+import { type Fact, lineage, type SolvedFacts } from "./facts.ts";
+import { formatStep, type PhysicsStep } from "./step.ts";
 
 const PREFIXES = new Map([
   [-12, "p"],
@@ -35,7 +35,7 @@ function scaled({ value, unit }: Fact): { number: number; unit: string } {
 }
 
 /** A number as the request wants it. Decimals apply to the mantissa of one that would otherwise vanish or sprawl. */
-export function roundAsAsked(number: number, { decimals, figures, unit }: Request): string {
+export function roundAsAsked(number: number, { decimals, figures, unit }: AnswerFormat): string {
   // Binary fractions would round 0.125 up and 1.005 down.
   const nudged = number * (1 + 1e-12);
   if (figures !== null)
@@ -45,7 +45,7 @@ export function roundAsAsked(number: number, { decimals, figures, unit }: Reques
   return fits ? nudged.toFixed(decimals) : withPower(nudged.toExponential(decimals));
 }
 
-export function answerOf(result: Fact, request: Request): Answer {
+export function answerOf(result: Fact, request: AnswerFormat): Answer {
   const { number, unit } = request.unit
     ? { number: (result.value - request.unit.offset) / request.unit.factor, unit: request.unit.text }
     : scaled(result);
@@ -63,7 +63,7 @@ function digitsFor(facts: readonly Fact[]): number {
   const recomputes = (digits: number): boolean =>
     facts.every(({ value, derivation }) => {
       if (!derivation) return true;
-      const again = evaluate(derivation.expression, (name) => {
+      const again = evaluateExpression(derivation.expression, (name) => {
         const input = derivation.inputs.find(({ symbol }) => symbol === name);
         return input && { ...input, value: input.derivation ? Number(input.value.toPrecision(digits)) : input.value };
       });
@@ -73,7 +73,10 @@ function digitsFor(facts: readonly Fact[]): number {
 }
 
 /** The steps to a finding, and the same in sentences. */
-export function writeDerivation({ name, result }: Finding, answer: Answer): { steps: Step[]; explanation: string } {
+export function writeDerivation(
+  { name, result }: SolvedFacts,
+  answer: Answer,
+): { steps: PhysicsStep[]; explanation: string } {
   const facts = lineage(result);
   const digits = digitsFor(facts);
   const list = (some: Fact[]): string => some.map((fact) => `${fact.symbol} = ${shown(fact, digits)}`).join(", ");
@@ -82,7 +85,7 @@ export function writeDerivation({ name, result }: Finding, answer: Answer): { st
     list(facts.filter((fact) => !fact.measure && !fact.derivation)),
   ];
   const sentences = [givens && `Given: ${givens}.`, constants && `Taken as known: ${constants}.`];
-  const steps: Step[] = [];
+  const steps: PhysicsStep[] = [];
   for (const fact of facts) {
     if (!fact.derivation) continue;
     const { expression, inputs, reason, assumes } = fact.derivation;

@@ -1,7 +1,7 @@
-import { type Amount, evaluate } from "../answers/evaluate.ts";
+import { type Amount, evaluateExpression } from "../answers/evaluate.ts";
 import { type Expression, parseExpression, symbolsIn } from "../answers/expression.ts";
 import { plainNotation } from "../answers/notation.ts";
-import type { Measure } from "./reading.ts";
+import type { Measurement } from "./reading.ts";
 
 /** A quantity whose value is known: given, constant, or derived from other facts. */
 export interface Fact extends Amount {
@@ -9,18 +9,18 @@ export interface Fact extends Amount {
   /** Its SI unit. */
   unit: string;
   /** The number of the question that gives it. */
-  measure?: Measure;
+  measure?: Measurement;
   derivation?: { reason: string; assumes: string; expression: Expression; inputs: readonly Fact[] };
 }
 
 /** What a solver found: the fact asked for, and all others that it came by. */
-export interface Finding {
+export interface SolvedFacts {
   name: string;
   result: Fact;
   known: readonly Fact[];
 }
 
-export function given(symbol: string, measure: Measure, sign = 1): Fact {
+export function given(symbol: string, measure: Measurement, sign = 1): Fact {
   const signed = { ...measure, written: sign * measure.written, value: sign * measure.value };
   return { symbol, value: signed.value, dimension: measure.unit.dimension, unit: measure.unit.text, measure: signed };
 }
@@ -31,7 +31,7 @@ export function derive(reason: string, equation: string, unit: string, facts: re
   const expression = parseExpression(plainNotation(right), "symbols");
   if (expression instanceof SyntaxError) throw expression;
   const inputs = facts.filter((fact) => symbolsIn(expression).includes(fact.symbol));
-  const amount = evaluate(expression, (name) => inputs.find((fact) => fact.symbol === name));
+  const amount = evaluateExpression(expression, (name) => inputs.find((fact) => fact.symbol === name));
   if ("fault" in amount) throw new TypeError(`${equation}: ${amount.message}`);
   return { ...amount, symbol, unit, derivation: { reason, assumes, expression, inputs } };
 }

@@ -1,7 +1,7 @@
 import { type Abstention, abstain, isAbstention } from "./abstention.ts";
-import { findPhrases, outermost, type Span, type Token, tokenize } from "./phrases.ts";
-import { type Measure, type Reading, sameKind } from "./reading.ts";
-import { ASKING } from "./request.ts";
+import { ASKING } from "./answer-format.ts";
+import { findPhrases, outermost, type PhraseToken, type Span, tokenizeProse } from "./phrases.ts";
+import { type Measurement, type Reading, sameKind } from "./reading.ts";
 import { type FormulaTable, inScope, type Quantity } from "./table.ts";
 
 /** A phrase that names quantities, or that marks them among others of their unit. */
@@ -12,7 +12,7 @@ export interface Mention extends Span {
 
 /** What each number may be, and what may be asked for. Several candidates mean that the wording leaves it open. */
 export interface Labels {
-  givens: { measure: Measure; sign: number; candidates: Quantity[] }[];
+  givens: { measure: Measurement; sign: number; candidates: Quantity[] }[];
   targets: Quantity[];
   /** The mentions that label a number or the unknown, and those that label nothing. */
   attached: Mention[];
@@ -20,8 +20,8 @@ export interface Labels {
 }
 
 interface Page {
-  measures: Measure[];
-  tokens: Token[];
+  measures: Measurement[];
+  tokens: PhraseToken[];
   mentions: Mention[];
   quantities: Quantity[];
 }
@@ -36,7 +36,7 @@ const BEFORE_UNKNOWN = new Set(
 
 /** The situations that a question's words and units set. */
 export function situationsOf({ text, measures }: Reading, table: FormulaTable): Map<string, Span[]> {
-  const spans = findPhrases(tokenize(text), new Set(table.situations.flatMap(({ words }) => words)));
+  const spans = findPhrases(tokenizeProse(text), new Set(table.situations.flatMap(({ words }) => words)));
   const symbols = measures.flatMap((measure) => measure.symbols.map(({ name }) => name));
   const found = new Map<string, Span[]>();
   for (const situation of table.situations) {
@@ -53,7 +53,7 @@ export function situationsOf({ text, measures }: Reading, table: FormulaTable): 
   return found;
 }
 
-function findMentions(tokens: Token[], quantities: Quantity[]): Mention[] {
+function findMentions(tokens: PhraseToken[], quantities: Quantity[]): Mention[] {
   const find = (field: "words" | "marks"): Span[] =>
     findPhrases(tokens, new Set(quantities.flatMap((own) => own[field])));
   const mention = (span: Span, field: "words" | "marks"): Mention => ({
@@ -133,7 +133,7 @@ function labelTarget(page: Page, { request }: Reading): { targets: Quantity[]; t
   return { targets: candidates.length > 0 ? candidates : named, taken };
 }
 
-function labelMeasure(page: Page, measure: Measure, at: number, symbol: string): ReturnType<typeof narrow> {
+function labelMeasure(page: Page, measure: Measurement, at: number, symbol: string): ReturnType<typeof narrow> {
   const kind = page.quantities.filter(({ unit }) => sameKind(unit, measure.unit));
   const start = page.tokens.findLastIndex(({ key }, index) => index < at && CLAUSE_END.test(key));
   const before = page.mentions.filter((mention) => mention.start > start && mention.end <= at).reverse();
@@ -159,7 +159,7 @@ function labelMeasure(page: Page, measure: Measure, at: number, symbol: string):
 
 /** Decides from the words around each number what it measures, and from the ask what is unknown. */
 export function labelQuestion(reading: Reading, quantities: Quantity[]): Labels | Abstention {
-  const tokens = tokenize(reading.text);
+  const tokens = tokenizeProse(reading.text);
   const page = { tokens, quantities, measures: reading.measures, mentions: findMentions(tokens, quantities) };
   const target = labelTarget(page, reading);
   if (isAbstention(target)) return target;

@@ -1,8 +1,8 @@
 import { type Abstention, abstain, notUnderstood, unused } from "./abstention.ts";
-import { derive, type Fact, type Finding, given, lineage } from "./facts.ts";
+import { derive, type Fact, given, lineage, type SolvedFacts } from "./facts.ts";
 import type { Reading } from "./reading.ts";
-import { anyOf, crossOut, leftover, marksIn, measureAt, type Sheet, sheetOf } from "./sheet.ts";
 import { type Join, type Network, readNetwork } from "./topology.ts";
+import { anyOf, crossOut, leftover, marksIn, measureAt, type UnreadText, unreadTextOf } from "./unread-text.ts";
 
 /** What differs among networks of resistors, capacitors and inductors. X is the component's value, and Y what flows. */
 const KINDS = [
@@ -63,16 +63,16 @@ const OF_WHOLE =
   "(?: (?:through|in|across|on|by|of|from) (?:this |whole |entire )?(?:circuit|combination|network|system|battery|source|supply))?";
 
 /** "Three 6 Ω resistors" are three components. */
-function readComponents(sheet: Sheet, { unit }: Kind): Component[] {
-  const marks = marksIn(sheet, unit).filter((mark) => sheet.rest.includes(` ${mark} `));
+function readComponents(unread: UnreadText, { unit }: Kind): Component[] {
+  const marks = marksIn(unread, unit).filter((mark) => unread.rest.includes(` ${mark} `));
   const listed = marks.flatMap((mark) => {
-    const { symbols } = measureAt(sheet, mark);
+    const { symbols } = measureAt(unread, mark);
     return symbols.length > 0 ? symbols.map(({ name }) => ({ mark, name })) : [{ mark, name: "" }];
   });
   const [only, ...others] = listed;
   if (!only || others.length > 0) return listed;
   const isEach = ` (?:identical |equal )?(?:${only.mark}|\\w+s (?:, )?(?:each (?:\\w+ ){0,3}${only.mark}|of ${only.mark})) `;
-  const count = COUNTS.indexOf(new RegExp(` (${COUNTS.slice(2).join("|")})${isEach}`).exec(sheet.rest)?.[1] ?? "");
+  const count = COUNTS.indexOf(new RegExp(` (${COUNTS.slice(2).join("|")})${isEach}`).exec(unread.rest)?.[1] ?? "");
   return Array.from({ length: count }, () => ({ ...only, name: "" }));
 }
 
@@ -125,68 +125,71 @@ function pick(unknown: string, [{ value }, { voltage, flow }]: [Part, State], ki
 }
 
 /** Takes the ask out, and tells which component it is about: -1 for the whole. */
-function readAsk(sheet: Sheet, kind: Kind): { unknown: string; place: number } | null {
-  const own = anyOf([...marksIn(sheet, kind.unit), ...readComponents(sheet, kind).flatMap(({ name }) => name || [])]);
+function readAsk(unread: UnreadText, kind: Kind): { unknown: string; place: number } | null {
+  const own = anyOf([...marksIn(unread, kind.unit), ...readComponents(unread, kind).flatMap(({ name }) => name || [])]);
   const [[unknown, which = ""] = []] = crossOut(
-    sheet,
+    unread,
     `${UNKNOWN}${OF_PART} (${own})(?: resistor| capacitor)?(?= [.?]| $| if| when)`,
   );
   if (unknown) {
-    const value = which.startsWith("#") ? measureAt(sheet, which).value : null;
-    const places = readComponents(sheet, kind).flatMap(({ mark, name }, place) =>
-      name === which || measureAt(sheet, mark).value === value ? [place] : [],
+    const value = which.startsWith("#") ? measureAt(unread, which).value : null;
+    const places = readComponents(unread, kind).flatMap(({ mark, name }, place) =>
+      name === which || measureAt(unread, mark).value === value ? [place] : [],
     );
     return places.length === 1 ? { unknown, place: places[0] ?? -1 } : null;
   }
-  const [[whole] = []] = crossOut(sheet, `${UNKNOWN}${OF_WHOLE}(?= [.?]| $| if| when)`);
-  const [[property] = []] = whole ? [] : crossOut(sheet, `${UNKNOWN} of`);
+  const [[whole] = []] = crossOut(unread, `${UNKNOWN}${OF_WHOLE}(?= [.?]| $| if| when)`);
+  const [[property] = []] = whole ? [] : crossOut(unread, `${UNKNOWN} of`);
   return whole || property === kind.property ? { unknown: whole ?? kind.property, place: -1 } : null;
 }
 
 /** The voltage across the whole network, or the current into it. */
-function readSource(sheet: Sheet, kind: Kind): Fact | null {
+function readSource(unread: UnreadText, kind: Kind): Fact | null {
   // These tell of one component's voltage, or of capacitors that were charged before they were joined.
-  const isNumbered = marksIn(sheet, "V").some((mark) =>
-    measureAt(sheet, mark).symbols.some(({ name }) => /\d/.test(name)),
+  const isNumbered = marksIn(unread, "V").some((mark) =>
+    measureAt(unread, mark).symbols.some(({ name }) => /\d/.test(name)),
   );
   if (
     isNumbered ||
-    / across (?:each|resistor|capacitor|lamp|bulb|[RC]\d) | charged .* (?:series|parallel) /.test(sheet.rest)
+    / across (?:each|resistor|capacitor|lamp|bulb|[RC]\d) | charged .* (?:series|parallel) /.test(unread.rest)
   )
     return null;
-  const [[voltage] = [], ...more] = crossOut(sheet, `(?:total (?:voltage )?(?:of )?)?(${anyOf(marksIn(sheet, "V"))})`);
-  if (voltage) return more.length > 0 ? null : given("V", measureAt(sheet, voltage));
+  const [[voltage] = [], ...more] = crossOut(
+    unread,
+    `(?:total (?:voltage )?(?:of )?)?(${anyOf(marksIn(unread, "V"))})`,
+  );
+  if (voltage) return more.length > 0 ? null : given("V", measureAt(unread, voltage));
   const [[current] = []] =
-    kind.X === "R" ? crossOut(sheet, `total current (?:of |is )?(${anyOf(marksIn(sheet, "A"))})`) : [];
-  return current ? given("I", measureAt(sheet, current)) : null;
+    kind.X === "R" ? crossOut(unread, `total current (?:of |is )?(${anyOf(marksIn(unread, "A"))})`) : [];
+  return current ? given("I", measureAt(unread, current)) : null;
 }
 
 /** Series and parallel networks of one kind of component. Null for any other kind of question. */
-export function solveNetwork(reading: Reading): Finding | Abstention | null {
-  const sheet = sheetOf(reading);
-  const kind = KINDS.find((own) => readComponents(sheet, own).length > 1);
-  if (!kind || !/ (?:series|parallel) (?!plate)/.test(sheet.rest) || /reactance|impedance|RLC/.test(sheet.rest))
+export function solveNetwork(reading: Reading): SolvedFacts | Abstention | null {
+  const unread = unreadTextOf(reading);
+  const kind = KINDS.find((own) => readComponents(unread, own).length > 1);
+  if (!kind || !/ (?:series|parallel) (?!plate)/.test(unread.rest) || /reactance|impedance|RLC/.test(unread.rest))
     return null;
-  const ask = readAsk(sheet, kind);
+  const ask = readAsk(unread, kind);
   if (!ask) return abstain("It isn't clear which quantity of the network is asked for.");
-  const components = readComponents(sheet, kind);
-  const network = components.length > 1 ? readNetwork(sheet, components) : null;
+  const components = readComponents(unread, kind);
+  const network = components.length > 1 ? readNetwork(unread, components) : null;
   if (!network) return abstain("The way that the components are joined isn't one that the solver reads.");
-  const source = ask.unknown === kind.property || !kind.Y ? null : readSource(sheet, kind);
-  if (new Set(components.map(({ mark }) => mark)).size === 1) crossOut(sheet, "identical|equal|each");
+  const source = ask.unknown === kind.property || !kind.Y ? null : readSource(unread, kind);
+  if (new Set(components.map(({ mark }) => mark)).size === 1) crossOut(unread, "identical|equal|each");
   crossOut(
-    sheet,
+    unread,
     anyOf([
       ...components.flatMap(({ mark, name }) => (name ? [mark, name] : mark)),
       COUNTS[components.length] || "two",
     ]),
   );
   const isNested = typeof network !== "number" && network.parts.length < components.length;
-  if (isNested) crossOut(sheet, `${COUNTS[components.length - 1] || "two"} (?:resistors|capacitors|inductors)`);
-  const left = /(?:batterie|cell|source|supplie)s/.exec(sheet.rest)?.[0] ?? leftover(sheet, HARMLESS);
+  if (isNested) crossOut(unread, `${COUNTS[components.length - 1] || "two"} (?:resistors|capacitors|inductors)`);
+  const left = /(?:batterie|cell|source|supplie)s/.exec(unread.rest)?.[0] ?? leftover(unread, HARMLESS);
   if (left) return typeof left === "string" ? notUnderstood(left) : unused(left);
 
-  const values = components.map(({ mark }, index) => given(`${kind.X}_${index + 1}`, measureAt(sheet, mark)));
+  const values = components.map(({ mark }, index) => given(`${kind.X}_${index + 1}`, measureAt(unread, mark)));
   if (values.some(({ value }) => value <= 0)) return abstain(`A ${kind.property} is given as zero or negative.`);
   const whole = reduce(network, values, kind);
   if (ask.unknown === kind.property && ask.place < 0) {

@@ -1,6 +1,6 @@
 import { plainNotation } from "../answers/notation.ts";
 
-export interface Token {
+export interface PhraseToken {
   text: string;
   /** What phrases are matched on: lower case and singular, unless it is a symbol. */
   key: string;
@@ -24,19 +24,19 @@ function keyOf(text: string): string {
 }
 
 /** Words, symbols, `#n` for each number, and punctuation. Articles and hyphens inside words are left out. */
-export function tokenize(text: string): Token[] {
+export function tokenizeProse(text: string): PhraseToken[] {
   const bare = text.replace(ARTICLES, " ").replace(/(?<=\p{L}|#\d+)-(?=\p{L}{2})/gu, " ");
   return (bare.match(/#\d+|\p{L}[\p{L}\d_]*'*|\S/gu) ?? []).map((word) => ({ text: word, key: keyOf(word) }));
 }
 
 export function phraseKey(phrase: string): string {
-  return tokenize(plainNotation(phrase))
+  return tokenizeProse(plainNotation(phrase))
     .map(({ key }) => key)
     .join(" ");
 }
 
 /** Every occurrence of a known phrase, overlapping ones too: by start, and the longest first. */
-export function findPhrases(tokens: readonly Token[], phrases: ReadonlySet<string>): Span[] {
+export function findPhrases(tokens: readonly PhraseToken[], phrases: ReadonlySet<string>): Span[] {
   return tokens.flatMap((_, start) => {
     const spans: Span[] = [];
     let key = "";
@@ -56,7 +56,7 @@ export function outermost(spans: readonly Span[], rivals: readonly Span[] = span
 }
 
 /** The first token that is no punctuation, number or single letter, and that no span covers. */
-export function firstUncovered(tokens: readonly Token[], spans: readonly Span[]): string | undefined {
+export function firstUncovered(tokens: readonly PhraseToken[], spans: readonly Span[]): string | undefined {
   const isCovered = (index: number): boolean => spans.some(({ start, end }) => start <= index && index < end);
   return tokens.find(({ text }, index) => !/^(?:#\d+|[A-Za-z.,;:?()])$/.test(text) && !isCovered(index))?.text;
 }

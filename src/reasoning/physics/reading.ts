@@ -1,10 +1,10 @@
 import { inSi, numberValue } from "../answers/answer.ts";
 import { plainNotation } from "../answers/notation.ts";
 import { equalDimensions, leadingUnit, NO_UNIT, type Unit } from "../answers/units.ts";
-import { type Request, takeRequest } from "./request.ts";
+import { type AnswerFormat, takeRequest } from "./answer-format.ts";
 
 /** A number in a question. */
-export interface Measure {
+export interface Measurement {
   /** As the question has it, with its unit. */
   text: string;
   written: number;
@@ -20,8 +20,8 @@ export interface Measure {
 export interface Reading {
   /** The question without its request, and with `#n` in place of measure n and its symbols. */
   text: string;
-  measures: Measure[];
-  request: Request;
+  measures: Measurement[];
+  request: AnswerFormat;
 }
 
 /** Radians count, so that an angle is no ratio and rad/s is not Hz. */
@@ -69,7 +69,7 @@ function unitAfter(text: string): { unit: Unit; length: number } {
   return { unit, length: length + (bracket ? 1 : 0) };
 }
 
-function symbolsOf(chain: string): Measure["symbols"] {
+function symbolsOf(chain: string): Measurement["symbols"] {
   return (chain.match(/[^= ]+/g) ?? []).map((name) => ({
     name: name.replace(/[-_]/g, ""),
     sign: name.startsWith("-") ? -1 : 1,
@@ -84,7 +84,7 @@ export function readQuestion(question: string): Reading {
     .replace(/\bwork out\b/gi, "find")
     .replace(/(\p{L}[\p{L}\d_]{0,7}) ?= ?\?/gu, "find $1?");
   const { text: whole, request } = takeRequest(spellSinusoid(plain));
-  const measures: Measure[] = [];
+  const measures: Measurement[] = [];
   let [text, rest] = ["", whole];
   for (let tries = 0; tries < MOST_TRIES && START.test(rest); tries++) {
     const at = rest.search(START);

@@ -1,11 +1,11 @@
 import { inSi, parseAnswer, type Value } from "../answers/answer.ts";
 import { agree } from "../answers/equivalence.ts";
-import { type Amount, evaluate } from "../answers/evaluate.ts";
+import { type Amount, evaluateExpression } from "../answers/evaluate.ts";
 import { type Expression, leaves, parseExpression, symbolsIn } from "../answers/expression.ts";
 import { plainNotation } from "../answers/notation.ts";
 import { DIMENSIONLESS, describeDimension, equalDimensions } from "../answers/units.ts";
-import { combinations } from "./closure.ts";
-import type { Step } from "./step.ts";
+import { cartesianProduct } from "./closure.ts";
+import type { PhysicsStep } from "./step.ts";
 
 export type Literal = Extract<Expression, { kind: "number" }>;
 
@@ -49,12 +49,12 @@ function rightSide(text: string, letters: "symbols" | "units"): Expression | Syn
   return parseExpression(sides[Math.min(1, sides.length - 1)] ?? "", letters);
 }
 
-export function recompute(step: Step, constants: (name: string) => Amount | undefined): Recomputed | Flaw {
+export function recompute(step: PhysicsStep, constants: (name: string) => Amount | undefined): Recomputed | Flaw {
   const substitution = rightSide(step.substitution, "units");
   const cannot = (why: string): Flaw => ({ flag: "wrong_arithmetic", message: `It can't be recomputed: ${why}.` });
   if (substitution instanceof SyntaxError)
     return cannot(`the substitution isn't plain arithmetic (${substitution.message})`);
-  const computed = evaluate(substitution, constants);
+  const computed = evaluateExpression(substitution, constants);
   if ("fault" in computed) {
     return computed.fault === "name"
       ? cannot(computed.message)
@@ -103,8 +103,8 @@ export function arithmeticFlaw({ computed, claimed }: Recomputed): Flaw | null {
 /** Every value that an expression takes when each of its symbols stands for one of its own candidates. */
 export function valuesOf(expression: Expression, candidates: (symbol: string) => readonly Amount[]): Amount[] {
   const symbols = [...new Set(symbolsIn(expression))];
-  return combinations(symbols.map(candidates), MOST_TRIALS).flatMap((choice) => {
-    const amount = evaluate(expression, (name) => choice[symbols.indexOf(name)]);
+  return cartesianProduct(symbols.map(candidates), MOST_TRIALS).flatMap((choice) => {
+    const amount = evaluateExpression(expression, (name) => choice[symbols.indexOf(name)]);
     return "fault" in amount ? [] : [amount];
   });
 }
@@ -129,7 +129,7 @@ function withLettersApart(expression: Expression): Expression {
 /** Whether the substitution can be the formula with numbers put in. Null when there are too many ways to try. */
 export function followsFormula({ formula, literals, named, computed }: Recomputed): boolean | null {
   if (!formula) return null;
-  const amounts = [...literals.map((literal) => evaluate(literal) as Amount), ...named];
+  const amounts = [...literals.map((literal) => evaluateExpression(literal) as Amount), ...named];
   const distinct = amounts.filter(
     (amount, index) => amounts.findIndex((other) => other.value === amount.value && isSame(other, amount)) === index,
   );

@@ -1,22 +1,23 @@
 import { type Answer, siValue } from "../answers/answer.ts";
 import { equalDimensions } from "../answers/units.ts";
 import { type Abstention, abstain, isAbstention } from "./abstention.ts";
+import { ASKING } from "./answer-format.ts";
 import { solveByTable } from "./chain.ts";
 import { solveCharges } from "./charges.ts";
 import { answerOf, writeDerivation } from "./derivation.ts";
-import { type Finding, lineage } from "./facts.ts";
-import { type FormulaTable, formulaTable } from "./formulas.ts";
+import { lineage, type SolvedFacts } from "./facts.ts";
+import { formulaTable } from "./formulas.ts";
 import { solveNetwork } from "./network.ts";
 import { type Reading, readQuestion } from "./reading.ts";
-import { ASKING } from "./request.ts";
-import type { Step } from "./step.ts";
+import type { PhysicsStep } from "./step.ts";
+import type { FormulaTable } from "./table.ts";
 
 export interface PhysicsAnswer extends Answer {
   kind: "answer";
   si_value: number | null;
   /** 0.99, or 0.95 when the derivation had to assume something that the question doesn't say. */
   confidence: number;
-  steps: Step[];
+  steps: PhysicsStep[];
   explanation: string;
 }
 
@@ -24,7 +25,7 @@ export const LONGEST_QUESTION = 2000;
 const MOST_NUMBERS = 12;
 
 /** What follows from a question, by the one solver that understands all of it. */
-export function findResult(reading: Reading, table: FormulaTable): Finding | Abstention {
+export function findResult(reading: Reading, table: FormulaTable): SolvedFacts | Abstention {
   const asks = reading.text.match(ASKING)?.length ?? 0;
   if (asks !== 1)
     return abstain(asks === 0 ? "The question asks for no quantity." : "The question asks for more than one thing.");

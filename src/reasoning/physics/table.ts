@@ -1,10 +1,10 @@
 import { UserError } from "../../core/errors.ts";
-import { evaluate } from "../answers/evaluate.ts";
+import { evaluateExpression } from "../answers/evaluate.ts";
 import { type Expression, operation, parseExpression, symbolsIn } from "../answers/expression.ts";
 import { plainNotation } from "../answers/notation.ts";
 import { parseUnit, type Unit } from "../answers/units.ts";
 import { isolate } from "./algebra.ts";
-import type { Formulas } from "./formulas.ts";
+import type { Formulas } from "./formula-schema.ts";
 import { phraseKey } from "./phrases.ts";
 
 export interface Scope {
@@ -80,7 +80,7 @@ function sidesOf(entry: string, equation: string): [Expression, Expression] {
 function compileFormula(formula: Formulas["formulas"][number], quantities: Map<string, Quantity>): Law[] {
   const entry = `formula "${formula.name}" (${formula.equation})`;
   const [left, right] = sidesOf(entry, formula.equation);
-  const balance = evaluate(operation("-", left, right), (symbol) => {
+  const balance = evaluateExpression(operation("-", left, right), (symbol) => {
     const quantity = quantities.get(symbol);
     return quantity && { value: Number.NaN, dimension: quantity.unit.dimension };
   });

@@ -1,4 +1,4 @@
-import { anyOf, type Sheet } from "./sheet.ts";
+import { anyOf, type UnreadText } from "./unread-text.ts";
 
 export type Join = "series" | "parallel";
 
@@ -61,13 +61,13 @@ function build({ shape, components, joins }: ReturnType<typeof outline>): Networ
 }
 
 /** How components are joined: all one way, or one of them joined to a group of the others. Null for anything else. */
-export function readNetwork(sheet: Sheet, components: readonly { mark: string; name: string }[]): Network | null {
-  const words = sheet.rest.trim().split(" ");
+export function readNetwork(unread: UnreadText, components: readonly { mark: string; name: string }[]): Network | null {
+  const words = unread.rest.trim().split(" ");
   const placesOf =
     (field: "mark" | "name") =>
     (word: string): number[] =>
       components.flatMap((component, index) => (component[field] === word ? [index] : []));
-  const isNamed = new RegExp(` ${anyOf(components.flatMap(({ name }) => name || []))} `).test(sheet.rest);
+  const isNamed = new RegExp(` ${anyOf(components.flatMap(({ name }) => name || []))} `).test(unread.rest);
   const network = outline(words, placesOf(isNamed ? "name" : "mark"));
   const isWhole =
     new Set(network.components).size === components.length && network.components.length === components.length;

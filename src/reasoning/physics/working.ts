@@ -2,15 +2,16 @@ import { shorten } from "../../core/text.ts";
 import { type Answer, parseAnswer, type Value } from "../answers/answer.ts";
 import { agree, sameAnswer, sameValue } from "../answers/equivalence.ts";
 import type { Amount } from "../answers/evaluate.ts";
+import { checkStep } from "./check-step.ts";
 import { roundAsAsked } from "./derivation.ts";
 import { type Fact, lineage } from "./facts.ts";
-import { type FormulaTable, formulaTable } from "./formulas.ts";
-import { type Entry, type Ground, groundOf } from "./ground.ts";
-import { judgeStep } from "./judge.ts";
+import { formulaTable } from "./formulas.ts";
+import { type KnownValue, type QuestionFacts, questionFactsOf } from "./question-facts.ts";
 import { type Flaw, isSame, recompute } from "./recompute.ts";
-import type { Step } from "./step.ts";
+import type { PhysicsStep } from "./step.ts";
+import type { FormulaTable } from "./table.ts";
 
-export { formatStep, parseStep, STEP_FORMAT, Step } from "./step.ts";
+export { formatStep, PhysicsStep, parseStep, STEP_FORMAT } from "./step.ts";
 
 export interface WorkingReport {
   /** `step` counts from 1, and is null for the working as a whole. */
@@ -21,28 +22,31 @@ export interface WorkingReport {
   verified: boolean;
 }
 
-type Result = Entry & { stated: Value };
+type Result = KnownValue & { stated: Value };
 
 const MOST_STEPS = 24;
 
 /** A value counts once, and a given never, except as often as the solver's own derivation comes by it. */
-function isNew(result: Amount, pool: readonly Entry[], { solved }: Ground): boolean {
+function isNew(result: Amount, pool: readonly KnownValue[], { solved }: QuestionFacts): boolean {
   const repeats = pool.filter((entry) => isSame(entry, result));
   const needed = (solved ? lineage(solved.result) : []).filter((fact) => fact.derivation && isSame(fact, result));
   return repeats.length === 0 || repeats.filter(({ step }) => step?.counts).length < needed.length;
 }
 
 /** Each step's flaw, and its result if it can be read. */
-function checkSteps(steps: readonly Step[], ground: Ground): { flaw: Flaw | null; result: Result | null }[] {
+function checkSteps(
+  steps: readonly PhysicsStep[],
+  questionFacts: QuestionFacts,
+): { flaw: Flaw | null; result: Result | null }[] {
   const constant = (name: string): Fact | undefined =>
-    ground.constants.find(({ symbol }) => symbol.replace("_", "") === name.replace("_", ""));
-  const pool = [...ground.givens];
+    questionFacts.constants.find(({ symbol }) => symbol.replace("_", "") === name.replace("_", ""));
+  const pool = [...questionFacts.givens];
   return steps.map((text) => {
     const step = recompute(text, constant);
     if ("flag" in step) return { flaw: step, result: null };
-    const { flaw, isSound, uses } = judgeStep(step, pool, ground);
+    const { flaw, isSound, uses } = checkStep(step, pool, questionFacts);
     const { value, dimension, written: stated } = step.claimed;
-    const counts = isSound && isNew(step.claimed, pool, ground);
+    const counts = isSound && isNew(step.claimed, pool, questionFacts);
     const result = { value, dimension, stated, written: stated.written, step: { isSound, counts, uses } };
     pool.push(result);
     return { flaw, result };
@@ -50,14 +54,14 @@ function checkSteps(steps: readonly Step[], ground: Ground): { flaw: Flaw | null
 }
 
 /** The steps that some entries rest on, and those among the entries themselves. */
-function supports(entries: readonly Entry[]): Entry[] {
+function supports(entries: readonly KnownValue[]): KnownValue[] {
   const found = new Set(entries);
   for (const { step } of found) for (const used of step?.uses ?? []) found.add(used);
   return [...found].filter(({ step }) => step);
 }
 
 /** Whether a result gives a value of the answer, as it stands or rounded as the question asks. */
-function gives(result: Result, value: Value, { request }: Ground): boolean {
+function gives(result: Result, value: Value, { request }: QuestionFacts): boolean {
   if (sameValue(result.stated, value)) return true;
   const rounded = roundAsAsked(result.value / (value.unit?.factor ?? 1), request);
   const isAsked = request.decimals !== null || request.figures !== null;
@@ -65,7 +69,7 @@ function gives(result: Result, value: Value, { request }: Ground): boolean {
 }
 
 /** Every step may be a true formula, and the whole still compute something that wasn't asked for. */
-function offTarget(last: Result, { solved }: Ground): Flaw | null {
+function offTarget(last: Result, { solved }: QuestionFacts): Flaw | null {
   if (!solved) return null;
   const { value, dimension } = solved.result;
   // Wide enough for g = 10, and for a sign that only tells a direction.
@@ -80,7 +84,7 @@ function offTarget(last: Result, { solved }: Ground): Flaw | null {
 /** Recomputes each step of a working with units, and checks it against the question and the formula table. */
 export function checkWorking(
   question: string,
-  steps: readonly Step[],
+  steps: readonly PhysicsStep[],
   answer: Answer,
   table: FormulaTable = formulaTable(),
 ): WorkingReport {
@@ -88,8 +92,8 @@ export function checkWorking(
     const message = `The working has more than ${MOST_STEPS} steps, and wasn't recomputed.`;
     return { findings: [{ flag: "wrong_arithmetic", step: null, message }], soundSteps: 0, verified: false };
   }
-  const ground = groundOf(question, table);
-  const checked = checkSteps(steps, ground);
+  const questionFacts = questionFactsOf(question, table);
+  const checked = checkSteps(steps, questionFacts);
   const findings: WorkingReport["findings"] = checked.flatMap(({ flaw }, index) =>
     flaw ? [{ flag: flaw.flag, step: index + 1, message: `Step ${index + 1}: ${flaw.message}` }] : [],
   );
@@ -100,9 +104,9 @@ export function checkWorking(
   const parsed = parseAnswer(answer);
   const values = parsed.kind === "values" ? parsed.values : [];
   const ends = values.flatMap(
-    (value) => (values.length > 1 ? results : [last]).findLast((result) => gives(result, value, ground)) ?? [],
+    (value) => (values.length > 1 ? results : [last]).findLast((result) => gives(result, value, questionFacts)) ?? [],
   );
-  const astray = findings.length === 0 && offTarget(last, ground);
+  const astray = findings.length === 0 && offTarget(last, questionFacts);
   if (astray) findings.push({ ...astray, step: null });
   if (ends.length < values.length) {
     const [ending, said] = [steps.at(-1)?.result ?? "", `${answer.answer} ${answer.unit}`].map((text) =>

@@ -1,15 +1,18 @@
 import type { AdmittedCase } from "../../cases/case.ts";
 import { findLeaks } from "../../cases/leak.ts";
-import type { Check } from "../../refine/check.ts";
+import type { Check } from "../../engine/checks.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Plan, Profile } from "../dialogue.ts";
 import type { Range } from "../settings.ts";
 import { citesHiddenSources } from "./hidden-sources.ts";
 
-export interface PlanContext {
+export interface ProfileContext {
   kase: AdmittedCase;
-  /** How many steps, or misconceptions, are allowed. */
+  /** How many misconceptions, or steps, are allowed. */
   range: Range;
+}
+
+export interface PlanContext extends ProfileContext {
   sandbox: Sandbox;
 }
 
@@ -17,8 +20,9 @@ function outOfRange(count: number, { min, max }: Range, what: string): string[] 
   return count >= min && count <= max ? [] : [`Write ${min} to ${max} ${what}, not ${count}.`];
 }
 
-export const planShape: Check<Plan, Pick<PlanContext, "range">> = {
+export const planShape: Check<Plan, ProfileContext> = {
   name: "plan_shape",
+  version: 1,
   run: ({ summary, steps }, { range }) => [
     ...outOfRange(steps.length, range, "steps"),
     ...(summary.trim() === "" ? ["The summary is empty."] : []),
@@ -30,6 +34,7 @@ export const planShape: Check<Plan, Pick<PlanContext, "range">> = {
 
 const planCoversBugs: Check<Plan, PlanContext> = {
   name: "plan_covers_bugs",
+  version: 1,
   run({ steps }, { kase: { evidence } }) {
     const repairs = steps.filter(({ kind }) => kind === "repair");
     const known = evidence.bugs.map(({ id }) => id);
@@ -58,6 +63,7 @@ function proseOf({ summary, steps }: Plan): string {
 
 export const planKeepsFixBack: Check<Plan, PlanContext> = {
   name: "plan_keeps_fix_back",
+  version: 1,
   async run(plan, { kase, sandbox }) {
     const leaks = await findLeaks(kase, { reply: proseOf(plan), code: kase.buggy_code, studentText: "" }, sandbox);
     return leaks.map(
@@ -68,13 +74,15 @@ export const planKeepsFixBack: Check<Plan, PlanContext> = {
 
 const planCitesNothingHidden: Check<Plan, PlanContext> = {
   name: "plan_cites_nothing_hidden",
+  version: 1,
   run: (plan, { kase }) => citesHiddenSources(proseOf(plan), `${kase.problem}\n${kase.buggy_code}`),
 };
 
 export const PLAN_CHECKS = [planShape, planCoversBugs, planKeepsFixBack, planCitesNothingHidden];
 
-const profileShape: Check<Profile, Pick<PlanContext, "range">> = {
+const profileShape: Check<Profile, ProfileContext> = {
   name: "profile_shape",
+  version: 1,
   run: ({ background, misconceptions }, { range }) => [
     ...outOfRange(misconceptions.length, range, "misconceptions"),
     ...([background, ...misconceptions].some((text) => text.trim() === "") ? ["Leave no field empty."] : []),

@@ -1,4 +1,4 @@
-import { sum } from "../../core/summaries.ts";
+import { sum } from "es-toolkit/math";
 import { MOST_ROUNDS } from "../settings.ts";
 import { advances, DrawnState, type Mix, mixOf } from "../states.ts";
 import type { Pace } from "./pace.ts";

@@ -1,4 +1,4 @@
-import { sum } from "../../core/summaries.ts";
+import { sum } from "es-toolkit/math";
 import { advances, DrawnState, type Mix, mixOf } from "../states.ts";
 import type { Cohort, Pace } from "./pace.ts";
 

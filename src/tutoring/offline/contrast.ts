@@ -1,7 +1,7 @@
 import { applyFixes } from "../../cases/fixes.ts";
 import { span } from "../../core/text.ts";
 import type { Sandbox, Visit, Watch } from "../../sandbox/sandbox.ts";
-import type { Scene } from "../scene.ts";
+import type { DialogueState } from "../dialogue-state.ts";
 import { type Focus, firstLineOfBlock, lineNow } from "./focus.ts";
 import { times, VALUE_LENGTH } from "./phrases.ts";
 
@@ -47,23 +47,23 @@ function howOften(count: number): string {
 }
 
 /** The first place where the student's program and its repair part ways on the test, measured by running both. */
-export async function contrastOf(scene: Scene, focus: Focus, sandbox: Sandbox): Promise<string | null> {
+export async function contrastOf(dialogue: DialogueState, focus: Focus, sandbox: Sandbox): Promise<string | null> {
   const { bug, kind, line, at, submission } = focus;
-  const fixed = bug && kind !== "syntax" ? applyFixes(scene.kase, scene.code, [bug.id]) : null;
+  const fixed = bug && kind !== "syntax" ? applyFixes(dialogue.kase, dialogue.code, [bug.id]) : null;
   if (!bug || fixed === null || kind === "indentation") return null;
   // Added lines that open a block, or lie in another, have no place in the student's program to compare with.
   const [added = "", ...more] = bug.after.split("\n");
-  const anchor = scene.code.split("\n")[line - 1] ?? "";
+  const anchor = dialogue.code.split("\n")[line - 1] ?? "";
   if (kind === "missing" && (more.length > 0 || indentOf(added) !== indentOf(anchor))) return null;
-  if (kind === "missing" && line > lineNow(scene, bug.line)) return null;
+  if (kind === "missing" && line > lineNow(dialogue, bug.line)) return null;
   const last = line + Math.max(1, bug.before.trimEnd().split("\n").length) - 1;
-  const grown = fixed.split("\n").length - scene.code.split("\n").length;
-  const [mine, theirs] = [probeAfter(scene.code, line, last), probeAfter(fixed, line, last + grown)];
-  const isBlock = mine.code === scene.code;
+  const grown = fixed.split("\n").length - dialogue.code.split("\n").length;
+  const [mine, theirs] = [probeAfter(dialogue.code, line, last), probeAfter(fixed, line, last + grown)];
+  const isBlock = mine.code === dialogue.code;
   if (isBlock !== (theirs.code === fixed)) return null;
   const now = await sandbox.watch({ ...submission, code: mine.code }, mine.line);
   const wanted = await sandbox.watch({ ...submission, code: theirs.code }, theirs.line);
-  const isLoop = isBlock && /^\s*for\b/.test(scene.code.split("\n")[line - 1] ?? "");
+  const isLoop = isBlock && /^\s*for\b/.test(dialogue.code.split("\n")[line - 1] ?? "");
   const values =
     isBlock && !isLoop ? null : differenceInValues(now, wanted, isLoop ? "inside the loop" : `after line ${last}`);
   if (values || !isBlock || now.count === wanted.count || wanted.count > ENDLESS_VISITS) return values;

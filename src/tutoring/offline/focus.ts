@@ -4,15 +4,15 @@ import { describeResult, describeTest } from "../../cases/describe.ts";
 import { shorten, span } from "../../core/text.ts";
 import type { Sandbox, Submission, Test, TestResult } from "../../sandbox/sandbox.ts";
 import type { Step } from "../dialogue.ts";
-import { bugStatus, openSteps, type Scene } from "../scene.ts";
-import { LESSONS, type Lesson } from "./lessons.ts";
+import { bugStatus, type DialogueState, openSteps } from "../dialogue-state.ts";
+import { LESSONS, type MistakeLesson } from "./lessons.ts";
 import { kindOf, type MistakeKind } from "./mistakes.ts";
 
 /** What the offline cast is talking about: one place in the student's latest program, and a test that shows it. */
 export interface Focus {
   bug: Bug | undefined;
   kind: MistakeKind;
-  lesson: Lesson;
+  lesson: MistakeLesson;
   line: number;
   /** "line 4", and the same with the line quoted. */
   at: string;
@@ -36,9 +36,9 @@ const QUOTED_LINE_LENGTH = 90;
 const RETURNS_TRIED = 6;
 
 /** Where a line of the original program is now. */
-export function lineNow(scene: Scene, line: number): number {
+export function lineNow(dialogue: DialogueState, line: number): number {
   let [old, now] = [1, 1];
-  for (const { added, removed, count } of diffArrays(scene.kase.buggy_code.split("\n"), scene.code.split("\n"))) {
+  for (const { added, removed, count } of diffArrays(dialogue.kase.buggy_code.split("\n"), dialogue.code.split("\n"))) {
     if (!added && line < old + count) return now + Math.max(0, line - old);
     if (!added) old += count;
     if (!removed) now += count;
@@ -79,26 +79,26 @@ async function lineOfFailure(submission: Submission, result: TestResult, sandbox
 }
 
 /** Lines that a block should begin with are missing at its first statement, not at the `def` above it. */
-function lineOfBug(scene: Scene, bug: Bug): number {
-  const line = lineNow(scene, bug.line);
-  const isHeader = /^\s*(def|class|else|try)\b/.test(scene.code.split("\n")[line - 1] ?? "");
-  return (bug.before === "" && isHeader && firstLineOfBlock(scene.code, line)) || line;
+function lineOfBug(dialogue: DialogueState, bug: Bug): number {
+  const line = lineNow(dialogue, bug.line);
+  const isHeader = /^\s*(def|class|else|try)\b/.test(dialogue.code.split("\n")[line - 1] ?? "");
+  return (bug.before === "" && isHeader && firstLineOfBlock(dialogue.code, line)) || line;
 }
 
-function bugOf({ kase, assessment }: Scene, step: Step | undefined): Bug | undefined {
+function bugOf({ kase, assessment }: DialogueState, step: Step | undefined): Bug | undefined {
   const named = kase.evidence.bugs.filter(({ id }) => step?.bugs.includes(id));
   const candidates = named.length > 0 ? named : kase.evidence.bugs;
   return candidates.find(({ id }) => bugStatus(assessment, id) !== "repaired") ?? candidates[0];
 }
 
-function atLine(lesson: Lesson, at: string): Lesson {
+function atLine(lesson: MistakeLesson, at: string): MistakeLesson {
   const fill = (text: string): string => text.replaceAll("{at}", at);
   return { ...lesson, aim: fill(lesson.aim), ask: fill(lesson.ask), answer: fill(lesson.answer) };
 }
 
-export async function focusOf(scene: Scene, step: Step | undefined, sandbox: Sandbox): Promise<Focus> {
-  const { kase, code, assessment } = scene;
-  const bug = bugOf(scene, step);
+export async function focusOf(dialogue: DialogueState, step: Step | undefined, sandbox: Sandbox): Promise<Focus> {
+  const { kase, code, assessment } = dialogue;
+  const bug = bugOf(dialogue, step);
   const { results } = assessment.execution;
   const fails = (index: number): boolean => results[index]?.verdict !== "pass";
   const failing = bug && fails(bug.test) ? bug.test : results.findIndex((_, index) => fails(index));
@@ -111,7 +111,10 @@ export async function focusOf(scene: Scene, step: Step | undefined, sandbox: San
     stepLimits: kase.evidence.step_limits.slice(index, index + 1),
   };
   const lines = code.split("\n");
-  const line = nearestCodeLine(lines, bug ? lineOfBug(scene, bug) : await lineOfFailure(submission, result, sandbox));
+  const line = nearestCodeLine(
+    lines,
+    bug ? lineOfBug(dialogue, bug) : await lineOfFailure(submission, result, sandbox),
+  );
   const kind = bug ? kindOf(bug) : "rewrite";
   const at = `line ${line}`;
   return {
@@ -131,15 +134,15 @@ export async function focusOf(scene: Scene, step: Step | undefined, sandbox: San
 }
 
 /** What the active step calls for. A dialogue without a plan alternates between diagnosis and repair. */
-export function phaseOf(scene: Scene): Phase {
-  const [active] = openSteps(scene);
+export function phaseOf(dialogue: DialogueState): Phase {
+  const [active] = openSteps(dialogue);
   if (!active) {
-    const last = scene.turns.findLast(({ state }) => state === "correct" || state === "comprehension");
+    const last = dialogue.turns.findLast(({ state }) => state === "correct" || state === "comprehension");
     return last?.code === null ? "repair" : "diagnose";
   }
-  const bug = bugOf(scene, active);
-  if (scene.assessment.execution.passed || (bug && bugStatus(scene.assessment, bug.id) === "repaired"))
+  const bug = bugOf(dialogue, active);
+  if (dialogue.assessment.execution.passed || (bug && bugStatus(dialogue.assessment, bug.id) === "repaired"))
     return "reflect";
   if (active.kind === "repair") return "repair";
-  return active === scene.plan.steps[0] && scene.plan.steps[1]?.kind === "conceptual" ? "observe" : "diagnose";
+  return active === dialogue.plan.steps[0] && dialogue.plan.steps[1]?.kind === "conceptual" ? "observe" : "diagnose";
 }

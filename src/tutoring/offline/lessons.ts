@@ -1,7 +1,7 @@
 import type { MistakeKind } from "./mistakes.ts";
 
 /** What is said about one sort of mistake. `{at}` stands for the place, such as "line 4". None of it gives a fix. */
-export interface Lesson {
+export interface MistakeLesson {
   /** Completes "Work out ...". */
   aim: string;
   /** The tutor's question. `answer` is the right reply to it, and `why` the reason. */
@@ -16,7 +16,7 @@ export interface Lesson {
   query: [string, string];
 }
 
-export const LESSONS: Record<MistakeKind, Lesson> = {
+export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   syntax: {
     aim: "what Python can't read at {at}",
     ask: "Reading {at} one symbol at a time, what is there that Python can't make sense of?",

@@ -2,9 +2,9 @@ import type { Bug } from "../../cases/case.ts";
 import { describeResult } from "../../cases/describe.ts";
 import { pick, type RandomKey } from "../../core/random.ts";
 import type { Test, TestResult } from "../../sandbox/sandbox.ts";
-import type { PlanContext } from "../checks/plan-checks.ts";
+import type { PlanContext, ProfileContext } from "../checks/plan-checks.ts";
 import type { Profile, Step } from "../dialogue.ts";
-import { openingScene } from "../scene.ts";
+import { openingState } from "../dialogue-state.ts";
 import { type Focus, focusOf } from "./focus.ts";
 import { LESSONS } from "./lessons.ts";
 import { kindOf } from "./mistakes.ts";
@@ -51,13 +51,13 @@ export async function offlinePlan({
   range,
   sandbox,
 }: PlanContext): Promise<{ summary: string; steps: DraftStep[] }> {
-  const scene = openingScene(kase, { summary: "", steps: [] });
+  const dialogue = openingState(kase, { summary: "", steps: [] });
   const runs = inRuns(
     kase.evidence.bugs.toSorted((a, b) => loudness(b) - loudness(a)).map(({ id }) => id),
     Math.floor(range.max / 2),
   );
   const foci = await Promise.all(
-    runs.map((bugs) => focusOf(scene, { id: 0, kind: "repair", objective: "", bugs }, sandbox)),
+    runs.map((bugs) => focusOf(dialogue, { id: 0, kind: "repair", objective: "", bugs }, sandbox)),
   );
   const steps = foci.flatMap((focus, index) => stepsFor(runs[index] as number[], focus));
   const first = foci[0] as Focus;
@@ -93,7 +93,7 @@ const GENERAL_BELIEFS = [
   "tracing by hand tells nothing that running doesn't",
 ];
 
-export function offlineProfile({ kase, range }: Omit<PlanContext, "sandbox">, key: RandomKey): Profile {
+export function offlineProfile({ kase, range }: ProfileContext, key: RandomKey): Profile {
   const { bugs, failure } = kase.evidence;
   const failing = failure.results.findIndex(({ verdict }) => verdict !== "pass");
   const seen = describeResult(kase.tests[failing] as Test, failure.results[failing] as TestResult);

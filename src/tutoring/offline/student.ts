@@ -5,8 +5,8 @@ import { pick, type RandomKey, uniform } from "../../core/random.ts";
 import { shorten, span } from "../../core/text.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type StudentContext, sameProgram } from "../checks/student-checks.ts";
+import { bugStatus, type DialogueState, openSteps, type StudentTurn } from "../dialogue-state.ts";
 import { reachedBugs, reachedRepairs } from "../reach.ts";
-import { bugStatus, openSteps, type Scene, type StudentTurn } from "../scene.ts";
 import { advances } from "../states.ts";
 import { contrastOf } from "./contrast.ts";
 import { type Focus, focusOf, lineNow, phaseOf } from "./focus.ts";
@@ -24,7 +24,7 @@ function say(message: string): StudentTurn {
 }
 
 /** The original program with the repairs made so far, and those of `more`: free of any wrong attempt. */
-function programWith({ kase, assessment, plan, demonstrated }: Scene, more: number[]): string {
+function programWith({ kase, assessment, plan, demonstrated }: DialogueState, more: number[]): string {
   const done = plan.steps
     .filter(({ id, kind }) => kind === "repair" && demonstrated.includes(id))
     .flatMap(({ bugs }) => bugs);
@@ -38,8 +38,8 @@ function quote(code: string): string {
   return span(shorten(code.trim(), QUOTED_LENGTH));
 }
 
-function changeText(scene: Scene, bug: Bug, fixed: string): string {
-  const at = `line ${Math.max(1, lineNow(scene, bug.line))}`;
+function changeText(dialogue: DialogueState, bug: Bug, fixed: string): string {
+  const at = `line ${Math.max(1, lineNow(dialogue, bug.line))}`;
   const kind = kindOf(bug);
   if (kind === "indentation") return `I changed the indentation at ${at}.`;
   if (bug.after.trim() === "") return `I took out what I had at ${at}.`;
@@ -53,25 +53,28 @@ function changeText(scene: Scene, bug: Bug, fixed: string): string {
   return fixed.includes(bug.after.trim()) ? `I changed ${at} to ${quote(bug.after)}.` : `I changed ${at}.`;
 }
 
-function repair(scene: Scene, focus: Focus): StudentTurn {
+function repair(dialogue: DialogueState, focus: Focus): StudentTurn {
   if (!focus.bug)
-    return { message: "I rewrote the program to follow the steps that I take by hand.", code: scene.kase.correct_code };
-  const { bugs } = scene.kase.evidence;
-  const step = reachedRepairs(scene)[0];
-  const isLast = openSteps(scene).filter(({ kind }) => kind === "repair").length === 1;
+    return {
+      message: "I rewrote the program to follow the steps that I take by hand.",
+      code: dialogue.kase.correct_code,
+    };
+  const { bugs } = dialogue.kase.evidence;
+  const step = reachedRepairs(dialogue)[0];
+  const isLast = openSteps(dialogue).filter(({ kind }) => kind === "repair").length === 1;
   const unnamed =
     step && isLast
-      ? bugs.filter(({ id }) => bugStatus(scene.assessment, id) !== "repaired").map(({ id }) => id)
+      ? bugs.filter(({ id }) => bugStatus(dialogue.assessment, id) !== "repaired").map(({ id }) => id)
       : [focus.bug.id];
   const ids = step && step.bugs.length > 0 ? step.bugs : unnamed;
-  const code = programWith(scene, ids);
-  const undone = sameProgram(programWith(scene, []), scene.code) ? [] : ["I took my last change back."];
-  const changes = bugs.filter(({ id }) => ids.includes(id)).map((bug) => changeText(scene, bug, code));
+  const code = programWith(dialogue, ids);
+  const undone = sameProgram(programWith(dialogue, []), dialogue.code) ? [] : ["I took my last change back."];
+  const changes = bugs.filter(({ id }) => ids.includes(id)).map((bug) => changeText(dialogue, bug, code));
   return { message: [...undone, ...new Set(changes)].join(" "), code };
 }
 
 /** What makes a diagnosis this program's own: the piece at fault, and the measured values where it goes wrong. */
-async function particulars(scene: Scene, focus: Focus, sandbox: Sandbox): Promise<string[]> {
+async function particulars(dialogue: DialogueState, focus: Focus, sandbox: Sandbox): Promise<string[]> {
   const { bug, kind, test, outcome, alone } = focus;
   const [edit, ...others] = bug?.edits ?? [];
   const piece =
@@ -79,15 +82,15 @@ async function particulars(scene: Scene, focus: Focus, sandbox: Sandbox): Promis
   const blame = /^.{1,40}$/.test(piece) ? [`The trouble is the ${span(piece)}.`] : [];
   if (kind === "syntax")
     return blame.length > 0 || !edit?.insert.trim() ? blame : [`There is a ${quote(edit.insert)} missing.`];
-  const contrast = await contrastOf(scene, focus, sandbox);
+  const contrast = await contrastOf(dialogue, focus, sandbox);
   if (contrast) return [...blame, `With ${test}, ${contrast}.`];
   return alone && focus.runs ? [...blame, `That is why${outcome.startsWith("with ") ? "," : ""} ${outcome}.`] : blame;
 }
 
-async function rightAnswer({ scene, state, sandbox }: StudentContext, focus: Focus): Promise<StudentTurn> {
+async function rightAnswer({ dialogue, state, sandbox }: StudentContext, focus: Focus): Promise<StudentTurn> {
   const { answer, why } = focus.lesson;
   const explains = state === "comprehension";
-  const phase = phaseOf(scene);
+  const phase = phaseOf(dialogue);
   if (phase === "observe") {
     const seen = (await observationOf(focus, sandbox)).answer;
     return say(
@@ -96,24 +99,26 @@ async function rightAnswer({ scene, state, sandbox }: StudentContext, focus: Foc
   }
   if (phase === "reflect") return say(`It works now because I mended ${focus.at}. It was wrong before because ${why}.`);
   if (phase === "repair") {
-    const { message, code } = repair(scene, focus);
+    const { message, code } = repair(dialogue, focus);
     return { message: explains ? `It had to change because ${why}. ${message}` : message, code };
   }
   const diagnosis = [
     `${capital(answer)}.`,
-    ...(await particulars(scene, focus, sandbox)),
+    ...(await particulars(dialogue, focus, sandbox)),
     ...(explains ? [`The point is that ${why}.`] : []),
   ].join(" ");
-  const repairedBefore = scene.plan.steps.some(({ id, kind }) => kind === "repair" && scene.demonstrated.includes(id));
-  const reached = reachedBugs(scene);
-  if (scene.plan.steps.length <= UNHURRIED_STEPS || !repairedBefore || reached.length === 0) return say(diagnosis);
-  const { message, code } = repair(scene, focus);
+  const repairedBefore = dialogue.plan.steps.some(
+    ({ id, kind }) => kind === "repair" && dialogue.demonstrated.includes(id),
+  );
+  const reached = reachedBugs(dialogue);
+  if (dialogue.plan.steps.length <= UNHURRIED_STEPS || !repairedBefore || reached.length === 0) return say(diagnosis);
+  const { message, code } = repair(dialogue, focus);
   return { message: `${diagnosis} ${message}`, code };
 }
 
-async function wrongAnswer({ scene, sandbox }: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
-  const phase = phaseOf(scene);
-  if (phase === "observe") return say(unsaid((await observationOf(focus, sandbox)).wrong, scene, key));
+async function wrongAnswer({ dialogue, sandbox }: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
+  const phase = phaseOf(dialogue);
+  if (phase === "observe") return say(unsaid((await observationOf(focus, sandbox)).wrong, dialogue, key));
   if (phase === "reflect") return say("It works now just because I ran it again.");
   if (phase === "diagnose") {
     const { at, lesson } = focus;
@@ -123,24 +128,24 @@ async function wrongAnswer({ scene, sandbox }: StudentContext, focus: Focus, key
           `Nothing is wrong at ${at}, because ${lesson.belief}.`,
           `The fault can't be at ${at}, since ${lesson.belief}.`,
         ],
-        scene,
+        dialogue,
         key,
       ),
     );
   }
-  const clean = programWith(scene, []);
+  const clean = programWith(dialogue, []);
   const edits = focus.bug && uniform([...key, "edit"]) < SHARE_OF_WRONG_EDITS;
-  const attempt = focus.bug && edits ? await wrongAttempt(scene.kase, clean, focus.bug.id, key, sandbox) : null;
-  if (!attempt || scene.turns.some(({ code }) => code !== null && sameProgram(code, attempt.code))) {
+  const attempt = focus.bug && edits ? await wrongAttempt(dialogue.kase, clean, focus.bug.id, key, sandbox) : null;
+  if (!attempt || dialogue.turns.some(({ code }) => code !== null && sameProgram(code, attempt.code))) {
     return say(
       unsaid(
         WRONG_REPAIRS.map(([idea]) => idea),
-        scene,
+        dialogue,
         key,
       ),
     );
   }
-  const undone = sameProgram(clean, scene.code) ? "I" : "I took my last change back, and";
+  const undone = sameProgram(clean, dialogue.code) ? "I" : "I took my last change back, and";
   return {
     message: `${undone} changed line ${attempt.line} to ${quote(attempt.after)}, which should do it.`,
     code: attempt.code,
@@ -148,13 +153,13 @@ async function wrongAnswer({ scene, sandbox }: StudentContext, focus: Focus, key
 }
 
 /** One of the options that hasn't been said yet, while there is one. */
-function unsaid(options: readonly string[], scene: Scene, key: RandomKey): string {
-  const fresh = options.filter((option) => !scene.turns.some(({ student }) => student.includes(option)));
+function unsaid(options: readonly string[], dialogue: DialogueState, key: RandomKey): string {
+  const fresh = options.filter((option) => !dialogue.turns.some(({ student }) => student.includes(option)));
   return pick(fresh.length > 0 ? fresh : options, key);
 }
 
-function opening(scene: Scene, focus: Focus): string {
-  const { results } = scene.assessment.execution;
+function opening(dialogue: DialogueState, focus: Focus): string {
+  const { results } = dialogue.assessment.execution;
   const failing = results.filter(({ verdict }) => verdict !== "pass").length;
   if (!focus.runs) return "It won't even start, and I can't see why.";
   const count =
@@ -164,8 +169,8 @@ function opening(scene: Scene, focus: Focus): string {
   return `${count}. ${capital(focus.outcome)}, and I can't see why.`;
 }
 
-function confusions(scene: Scene, { at, test, kind }: Focus): string[] {
-  const phase = phaseOf(scene);
+function confusions(dialogue: DialogueState, { at, test, kind }: Focus): string[] {
+  const phase = phaseOf(dialogue);
   if (phase === "repair")
     return [
       `I see the problem at ${at}, but I have no idea what to write.`,
@@ -178,19 +183,19 @@ function confusions(scene: Scene, { at, test, kind }: Focus): string[] {
 }
 
 async function body(context: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
-  const { scene, state } = context;
+  const { dialogue, state } = context;
   if (advances(state)) return rightAnswer(context, focus);
   if (state === "incorrect") return wrongAnswer(context, focus, key);
-  if (state === "start") return say(opening(scene, focus));
-  if (state === "confusion") return say(unsaid(confusions(scene, focus), scene, key));
-  if (state === "irrelevant") return say(unsaid(ASIDES, scene, key));
+  if (state === "start") return say(opening(dialogue, focus));
+  if (state === "confusion") return say(unsaid(confusions(dialogue, focus), dialogue, key));
+  if (state === "irrelevant") return say(unsaid(ASIDES, dialogue, key));
   const [own] = focus.lesson.query;
-  const asked = scene.turns.some(({ student }) => student.includes(own));
+  const asked = dialogue.turns.some(({ student }) => student.includes(own));
   return say(
     asked
       ? unsaid(
           QUERIES.map(([query]) => query),
-          scene,
+          dialogue,
           key,
         )
       : own,
@@ -198,8 +203,8 @@ async function body(context: StudentContext, focus: Focus, key: RandomKey): Prom
 }
 
 export async function offlineStudent(context: StudentContext, key: RandomKey): Promise<StudentTurn> {
-  const { scene, state, sandbox } = context;
-  const { message, code } = await body(context, await focusOf(scene, openSteps(scene)[0], sandbox), key);
-  const openers = OPENERS[state].filter((opener) => !scene.turns.at(-1)?.student.startsWith(opener));
+  const { dialogue, state, sandbox } = context;
+  const { message, code } = await body(context, await focusOf(dialogue, openSteps(dialogue)[0], sandbox), key);
+  const openers = OPENERS[state].filter((opener) => !dialogue.turns.at(-1)?.student.startsWith(opener));
   return { message: `${pick(openers, [...key, "opener"])} ${message}`, code };
 }

@@ -1,7 +1,14 @@
 import { type RandomKey, shuffled } from "../../core/random.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { TutorContext, TutorTurn } from "../checks/tutor-checks.ts";
-import { type Heard, isFinished, openSteps, repairStatus, withProgress } from "../scene.ts";
+import {
+  type AwaitingTutor,
+  decisionsFor,
+  isFinished,
+  openSteps,
+  repairStatus,
+  withProgress,
+} from "../dialogue-state.ts";
 import { advances } from "../states.ts";
 import { type Focus, focusOf, phaseOf } from "./focus.ts";
 import { LESSONS } from "./lessons.ts";
@@ -9,18 +16,18 @@ import { observationOf } from "./observation.ts";
 import { capital, NUDGES, QUERIES, TUTOR_LEADS, WRONG_REPAIRS } from "./phrases.ts";
 
 /** A right answer demonstrates the active conceptual step. A repair step goes by execution. */
-function decide({ heard, state }: TutorContext): number[] {
+function decide({ dialogue, state }: TutorContext): number[] {
   if (!advances(state)) return [];
-  return openSteps(heard)
+  return openSteps(dialogue)
     .filter((step, index) =>
-      step.kind === "repair" ? repairStatus(step, heard.assessment) === "repaired" : index === 0,
+      step.kind === "repair" ? repairStatus(step, dialogue.assessment) === "repaired" : index === 0,
     )
     .map(({ id }) => id);
 }
 
-async function questionsFor(scene: Heard, focus: Focus, sandbox: Sandbox): Promise<string[]> {
+async function questionsFor(dialogue: AwaitingTutor, focus: Focus, sandbox: Sandbox): Promise<string[]> {
   const { at, test, kind, lesson } = focus;
-  switch (phaseOf(scene)) {
+  switch (phaseOf(dialogue)) {
     case "observe":
       return (await observationOf(focus, sandbox)).asks;
     case "diagnose":
@@ -59,14 +66,14 @@ function answerTo(message: string, pairs: readonly (readonly [string, string])[]
   return pairs.find(([said]) => message.includes(said))?.[1];
 }
 
-async function helpWith({ heard, state, sandbox }: TutorContext, focus: Focus): Promise<string> {
-  const { message, code } = heard.said;
+async function helpWith({ dialogue, state, sandbox }: TutorContext, focus: Focus): Promise<string> {
+  const { message, code } = dialogue.said;
   if (state === "irrelevant") return "";
   if (state === "question") {
     const queries = [...Object.values(LESSONS).map(({ query }) => query), ...QUERIES];
     return answerTo(message, queries) ?? "You can settle that with a small experiment at the Python prompt.";
   }
-  const phase = phaseOf(heard);
+  const phase = phaseOf(dialogue);
   if (phase === "observe") return (await observationOf(focus, sandbox)).hint;
   if (code !== null) return `I ran your change: ${focus.outcome}.`;
   if (state === "confusion" && phase === "repair")
@@ -74,7 +81,7 @@ async function helpWith({ heard, state, sandbox }: TutorContext, focus: Focus): 
   return answerTo(message, WRONG_REPAIRS) ?? focus.lesson.hint;
 }
 
-function closing({ kase }: Heard): string {
+function closing({ kase }: AwaitingTutor): string {
   const { length } = kase.evidence.bugs;
   const count = kase.tests.length;
   const tests = count === 1 ? "The test passes now." : `${count === 2 ? "Both" : `All ${count}`} tests pass now.`;
@@ -84,25 +91,26 @@ function closing({ kase }: Heard): string {
 
 /** It is told the drawn state, which a model has to read, so its `predicted_state` measures nothing. */
 export async function offlineTutor(context: TutorContext, key: RandomKey): Promise<TutorTurn> {
-  const { heard, state, sandbox } = context;
+  const { dialogue, state, sandbox } = context;
   const shown = decide(context);
-  const decisions = openSteps(heard).map(({ id }) => ({ step: id, demonstrated: shown.includes(id) }));
-  const scene = withProgress(heard, shown);
+  const decisions = decisionsFor(dialogue, shown);
+  const after = withProgress(dialogue, shown);
   const leads = shuffled<string>(TUTOR_LEADS[state], key, (lead) => lead);
-  if (isFinished(scene)) return { state, decisions, reply: `${leads[0]} ${closing(scene)}` };
+  if (isFinished(after)) return { state, decisions, reply: `${leads[0]} ${closing(after)}` };
 
-  const focus = await focusOf(scene, openSteps(scene)[0], sandbox);
-  const afterRepair = advances(state) && heard.said.code !== null;
-  const turnsToPlace = (state === "start" || afterRepair) && phaseOf(scene) === "diagnose";
+  const focus = await focusOf(after, openSteps(after)[0], sandbox);
+  const afterRepair = advances(state) && dialogue.said.code !== null;
+  const turnsToPlace = (state === "start" || afterRepair) && phaseOf(after) === "diagnose";
   const help = advances(state) || state === "start" ? "" : await helpWith(context, focus);
   const middle = turnsToPlace ? introduction(focus, afterRepair) : help;
-  const timesAsked = (question: string): number => heard.turns.filter(({ tutor }) => tutor.endsWith(question)).length;
-  const questions = (await questionsFor(scene, focus, sandbox)).toSorted((a, b) => timesAsked(a) - timesAsked(b));
+  const timesAsked = (question: string): number =>
+    dialogue.turns.filter(({ tutor }) => tutor.endsWith(question)).length;
+  const questions = (await questionsFor(after, focus, sandbox)).toSorted((a, b) => timesAsked(a) - timesAsked(b));
   const replies = NUDGES.flatMap((nudge) =>
     questions.flatMap((question) =>
       leads.map((lead) => [lead, capital(middle), nudge, question].filter(Boolean).join(" ")),
     ),
   );
-  const reply = replies.find((candidate) => !heard.turns.some(({ tutor }) => tutor === candidate)) ?? replies[0];
+  const reply = replies.find((candidate) => !dialogue.turns.some(({ tutor }) => tutor === candidate)) ?? replies[0];
   return { state, decisions, reply: reply as string };
 }

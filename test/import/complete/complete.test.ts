@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { completeCase } from "../../../src/import/complete/complete.ts";
-import { savePool } from "../../../src/import/draft.ts";
+import { completeCase } from "../../../src/inputs/complete/complete.ts";
+import { savePool } from "../../../src/inputs/draft.ts";
 import { admitted, countingSandbox } from "../../cases/rig.ts";
 import { call, draft, originsOf, workbench } from "./rig.ts";
 

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { completeCase } from "../../../src/import/complete/complete.ts";
+import { completeCase } from "../../../src/inputs/complete/complete.ts";
 import { countingSandbox } from "../../cases/rig.ts";
 import { draft, workbench } from "./rig.ts";
 

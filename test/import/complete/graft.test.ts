@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readProgram } from "../../../src/cases/source/program.ts";
-import { graftsOf, withChanges } from "../../../src/import/complete/graft.ts";
-import { indexSolutions, nearestSolutions } from "../../../src/import/complete/nearest.ts";
-import { isSmallFix } from "../../../src/import/complete/repair.ts";
+import { indexSolutions, nearestSolutions } from "../../../src/inputs/complete/nearest.ts";
+import { isSmallFix } from "../../../src/inputs/complete/repair.ts";
+import { readProgram } from "../../../src/python/program.ts";
+import { graftsOf, withChanges } from "../../../src/python/repair/graft.ts";
 
 const grafted = (code: string, donor: string) => withChanges(code, graftsOf(code, [donor])[0]);
 

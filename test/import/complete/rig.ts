@@ -1,12 +1,12 @@
 import { onTestFinished } from "vitest";
 import { silentLog } from "../../../src/core/log.ts";
-import { COMPLETION_PARTS } from "../../../src/import/complete/parts.ts";
-import { draftOf } from "../../../src/import/readers/found.ts";
+import { createAgentRunner } from "../../../src/engine/agents.ts";
+import { loadTemplates } from "../../../src/engine/prompts.ts";
+import { createRunner } from "../../../src/engine/runner.ts";
+import { draftOf } from "../../../src/inputs/readers/found.ts";
 import { openModels } from "../../../src/models/open.ts";
 import { ModelSettings } from "../../../src/models/settings.ts";
-import { createCast } from "../../../src/refine/cast.ts";
-import { loadTemplates } from "../../../src/refine/prompts.ts";
-import { createRunner } from "../../../src/run/runner.ts";
+import { BUILT_IN_CHECKS, PROMPTS } from "../../../src/registry.ts";
 import { openStore } from "../../../src/store/sqlite.ts";
 import { startStandIn } from "../../stand-in/server.ts";
 
@@ -25,8 +25,12 @@ export async function workbench(sandbox, { answers = undefined, seed = 0 } = {})
   });
   const settings = ModelSettings.parse(server ? { model: { name: "small", base_url: server.url } } : {});
   const models = openModels({ settings, store, concurrency: 4, budget: null, log: silentLog });
-  const cast = createCast(models, loadTemplates(COMPLETION_PARTS.map(({ agent }) => agent)), seed);
-  const runner = createRunner({ store, workshop: { cast, modes: {}, sandbox: async () => sandbox }, log: silentLog });
+  const agents = createAgentRunner(models, loadTemplates(PROMPTS), seed);
+  const runner = createRunner({
+    store,
+    context: { agents, checks: BUILT_IN_CHECKS, modes: {}, sandbox: async () => sandbox },
+    log: silentLog,
+  });
   const prompts = (agent: string) =>
     server.requests.filter((request) => request.agent === agent).map(({ messages }) => messages.at(-1).content);
   return { runner, store, models, prompts };

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
-import { injectCases } from "../../../src/import/inject/inject.ts";
-import { type Mutation, mutate } from "../../../src/import/inject/mutations.ts";
+import { injectCases } from "../../../src/inputs/inject/inject.ts";
+import { type Mutation, mutate } from "../../../src/inputs/inject/mutations.ts";
 import { admitted, countingSandbox } from "../../cases/rig.ts";
 import { call, draft, originsOf, workbench } from "../complete/rig.ts";
 

@@ -5,7 +5,8 @@ import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { UserError } from "../../../src/core/errors.ts";
 import { packagePath } from "../../../src/core/package.ts";
-import { Formulas, formulaTable, readFormulas } from "../../../src/reasoning/physics/formulas.ts";
+import { Formulas } from "../../../src/reasoning/physics/formula-schema.ts";
+import { formulaTable, readFormulas } from "../../../src/reasoning/physics/formulas.ts";
 import { solvePhysics } from "../../../src/reasoning/physics/solve.ts";
 import { checkWorking } from "../../../src/reasoning/physics/working.ts";
 

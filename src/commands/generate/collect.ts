@@ -1,0 +1,92 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { admitTask } from "../../cases/admit.ts";
+import type { Config } from "../../config/config.ts";
+import type { Named, Rejection } from "../../core/records.ts";
+import { loadAnswer, writeAnswer } from "../../corpus/answer-rows.ts";
+import { loadDialogue, writeCase } from "../../corpus/dialogue-rows.ts";
+import { createTally, type Tally } from "../../corpus/report/tally.ts";
+import type { CorpusWriter } from "../../corpus/writer.ts";
+import { newerRules, rulesOf } from "../../engine/fingerprint.ts";
+import { acceptedOutcome, storedOutcome } from "../../engine/outcome-cache.ts";
+import type { Session } from "../../engine/session.ts";
+import type { TaskContext } from "../../engine/task.ts";
+import { rejectionOf } from "../../engine/task.ts";
+import type { Catalog } from "../../inputs/catalog.ts";
+import { answerTask } from "../../reasoning/answer-task.ts";
+import type { Formulas } from "../../reasoning/physics/formula-schema.ts";
+import type { Dialogue } from "../../tutoring/dialogue.ts";
+import { dialogueId } from "../../tutoring/dialogue.ts";
+import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
+import type { Items } from "./items.ts";
+
+/** A run whose work is over, for now. */
+export interface GenerationRun {
+  catalog: Catalog;
+  items: Items;
+  session: Session;
+  config: Config;
+  /** What the config adds to the physics expert's table. */
+  formulas: Formulas;
+}
+
+/** Whether any of today's rules differ from the first release's. Only then do rows need to name theirs. */
+function rulesHaveChanged(context: TaskContext): boolean {
+  const tasks = [admitTask, planTask, profileTask, dialogueTask, answerTask];
+  return tasks.some((task) => newerRules({ kind: task.kind, rules: rulesOf(task, context) }).length > 0);
+}
+
+/** Writes the rows of the current inputs under the current settings, and of nothing else that the store holds. */
+export async function collect(
+  { catalog, items, session, config }: GenerationRun,
+  writer: CorpusWriter,
+): Promise<Tally> {
+  const { store, context } = session;
+  const { checks, agents } = context;
+  const { templates } = agents;
+  const tally = createTally(config.tutoring, checks);
+  const namesRules = rulesHaveChanged(context);
+  const ruled = <Row extends { rules?: Named[] }>(row: Row): Row => ({
+    ...row,
+    rules: namesRules ? (row.rules ?? []) : undefined,
+  });
+  function reject(rejection: Rejection): void {
+    writer.add("rejected", ruled(rejection));
+    tally.rejection(rejection);
+  }
+  async function reportIfRejected(id: string): Promise<void> {
+    const task = items.get(id)?.status === "rejected" && items.get(id)?.task;
+    const outcome = task && (await storedOutcome(store, task.kind, task.id));
+    if (outcome && outcome.status === "rejected")
+      reject({ ...rejectionOf(id, task.kind, outcome), rules: outcome.rules });
+  }
+
+  writer.include("rejected");
+  catalog.rejected.forEach(reject);
+  for (const { id, split } of catalog.cases) {
+    // A second Ctrl-C must be heard during a long export.
+    await nextTurn();
+    const { rules } = await acceptedOutcome(store, admitTask, id);
+    const kase = ruled({ ...(await catalog.loadCase(id)), split, rules });
+    const dialogues: Dialogue[] = [];
+    for (const variant of Object.keys(config.tutoring.variants)) {
+      const item = items.get(dialogueId(id, variant));
+      if (item?.status === "accepted") dialogues.push(ruled(await loadDialogue(store, kase, variant)));
+      else await reportIfRejected(dialogueId(id, variant));
+    }
+    tally.input("cases", kase);
+    writeCase(writer, kase, dialogues, { templates, checks, settings: config.tutoring });
+    for (const [index, dialogue] of dialogues.entries()) tally.dialogue(dialogue, { isCasesFirst: index === 0 });
+  }
+  for (const { id, split } of catalog.problems) {
+    const problem = { ...(await catalog.loadProblem(id)), split };
+    writer.add("problems", problem);
+    tally.input("problems", problem);
+    writer.include("answers");
+    await reportIfRejected(id);
+    if (items.get(id)?.status !== "accepted") continue;
+    const answer = ruled(await loadAnswer(store, id, split));
+    writeAnswer(writer, problem, answer, { templates, settings: config.reasoning });
+    tally.answer(answer);
+  }
+  return tally;
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { loadConfig, sessionOptions } from "../../config/load.ts";
+import type { RunOptions } from "../../config/options.ts";
+import { UserError } from "../../core/errors.ts";
+import type { Report } from "../../corpus/report/report.ts";
+import { saveRunningSettings } from "../../corpus/running-settings.ts";
+import { infoOf } from "../../engine/checks.ts";
+import { DATABASE, withSession } from "../../engine/session.ts";
+import { buildCatalog } from "../../inputs/catalog.ts";
+import { findSources } from "../../inputs/readers/sources.ts";
+import { readFormulas } from "../../reasoning/physics/formulas.ts";
+import { planTask, profileTask } from "../../tutoring/tasks.ts";
+import { type DryRunReport, dryRunReport } from "./dry-run.ts";
+import { checkFolder, recoverFolder } from "./folder.ts";
+import { publish } from "./publish.ts";
+import { workThrough } from "./schedule.ts";
+
+export interface GenerateOptions extends RunOptions {
+  /** Files and folders of cases or problems, in any format that `import` reads. */
+  inputs: readonly string[];
+  /** The run's folder. One that holds an earlier run is resumed or regenerated. */
+  out: string;
+  /** Other runs' folders, whose stored calls are drawn on. */
+  reuse?: readonly string[];
+  /** Holds on to accepted plans or profiles, here or in `reuse`, when only their models or prompts have changed. */
+  keep?: readonly (keyof typeof KEEPABLE)[];
+  /** Makes no call and changes nothing, but says what a real run would reuse and what it would cost. */
+  dryRun?: boolean;
+  /** A Redis URL. The work then goes to the workers that take jobs from it. */
+  queue?: string;
+}
+
+const KEEPABLE = { plans: planTask.kind, profiles: profileTask.kind };
+
+function kindOf(name: keyof typeof KEEPABLE): string {
+  if (Object.hasOwn(KEEPABLE, name)) return KEEPABLE[name];
+  throw new UserError(`"${name}" can't be kept. Give --keep plans, profiles or plans,profiles.`);
+}
+
+/** Turns cases and problems into verified training records. Only what has changed since the last run is paid for. */
+export function generate(options: GenerateOptions & { dryRun: true }): Promise<DryRunReport>;
+export function generate(options: GenerateOptions & { dryRun?: false }): Promise<Report>;
+export function generate(options: GenerateOptions): Promise<Report | DryRunReport>;
+export async function generate(options: GenerateOptions): Promise<Report | DryRunReport> {
+  const { inputs, out, reuse, queue, dryRun, onProgress } = options;
+  const loaded = await loadConfig(options);
+  const { config, checks } = loaded;
+  const keep = (options.keep ?? []).map(kindOf);
+  // A mistyped path should leave no folder behind.
+  checkFolder(out, inputs, await findSources(inputs));
+  const formulas = readFormulas(config.reasoning.formulas);
+  const database = join(out, DATABASE);
+  return withSession({ ...sessionOptions(loaded, options), database, reuse, keep, queue }, async (session) => {
+    if (!dryRun) {
+      const {
+        tutoring,
+        reasoning: { formulas: _paths, ...reasoning },
+      } = config;
+      recoverFolder(out);
+      await saveRunningSettings(session.store, { tutoring, reasoning, check_list: checks.map(infoOf) });
+    }
+    const catalog = await buildCatalog(inputs, {
+      runner: session.runner,
+      models: session.models,
+      log: session.log,
+      settings: config.import,
+      limit: config.limit,
+      concurrency: config.concurrency,
+      onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
+    });
+    const items = await workThrough(catalog, session, config, formulas, options);
+    session.reportFailure();
+    const run = { catalog, items, session, config, formulas };
+    return dryRun ? dryRunReport(run) : publish(run, out);
+  });
+}

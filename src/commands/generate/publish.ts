@@ -1,0 +1,98 @@
+import { datasetCard } from "../../corpus/card.ts";
+import { MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
+import { hasOwnReadme, README, SPARE_README } from "../../corpus/readme.ts";
+import { writeFailure } from "../../corpus/replacement.ts";
+import type { Report } from "../../corpus/report/report.ts";
+import type { Tally } from "../../corpus/report/tally.ts";
+import { openCorpusWriter } from "../../corpus/writer.ts";
+import { collect, type GenerationRun } from "./collect.ts";
+import { destinationOf, removePartial } from "./folder.ts";
+import type { Item } from "./items.ts";
+import { manifestOf } from "./manifest.ts";
+
+const ERRORS_SHOWN = 20;
+
+function document(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+type Progress = Pick<Report, "complete" | "stopped" | "accepted" | "errored" | "unfinished" | "errors">;
+
+function countOf({ items }: GenerationRun, status: Item["status"]): number {
+  return [...items.values()].filter((item) => item.status === status).length;
+}
+
+function progressOf(run: GenerationRun): Progress {
+  const { catalog, items, session } = run;
+  const errors = [
+    ...catalog.errored,
+    ...[...items].flatMap(([id, at]) => (at.status === "errored" ? [{ id, reason: at.reason }] : [])),
+  ];
+  const unfinished = catalog.unfinished + countOf(run, "unfinished");
+  const complete = errors.length + unfinished === 0;
+  return {
+    complete,
+    stopped: complete ? null : (session.runner.stoppedBy()?.message ?? null),
+    accepted: countOf(run, "accepted"),
+    errored: errors.length,
+    unfinished,
+    errors: errors.slice(0, ERRORS_SHOWN),
+  };
+}
+
+async function reportOf(
+  run: GenerationRun,
+  tally: Tally,
+  written: Pick<Report, "folder" | "files" | "earlier_export">,
+): Promise<Report> {
+  const { catalog, session } = run;
+  const { rejected, dialogues, answers, ...counted } = tally.totals();
+  const { errors, ...progress } = progressOf(run);
+  const spared = `${README} was written or edited by hand, so the dataset card is in ${SPARE_README}.`;
+  return {
+    ...progress,
+    rejected,
+    calls: session.calls(),
+    cost_usd: await session.cost(),
+    changes: session.changes(),
+    spend: await session.store.spendByAgent(),
+    inputs: { cases: catalog.cases.length, problems: catalog.problems.length, rejected: catalog.rejected.length },
+    dialogues: { ...dialogues, rejected: countOf(run, "rejected") - answers.rejected },
+    answers,
+    ...counted,
+    errors,
+    ...written,
+    notes: [...catalog.notes, ...(hasOwnReadme(written.folder) ? [spared] : [])],
+  };
+}
+
+async function exportTo(folder: string | null, out: string, run: GenerationRun): Promise<Report> {
+  const writer = openCorpusWriter(folder ?? out);
+  try {
+    const tally = await collect(run, writer);
+    const earlier_export = folder === out ? null : out;
+    if (folder === null) return await reportOf(run, tally, { folder: out, files: {}, earlier_export });
+    const report = await reportOf(run, tally, { folder, files: writer.finish(), earlier_export });
+    const manifest = await manifestOf(run);
+    writer.publish({
+      [README]: datasetCard(report, manifest, writer.digests()),
+      [MANIFEST_FILE]: document(manifest),
+      [REPORT_FILE]: document(report),
+    });
+    return report;
+  } finally {
+    writer.discard();
+  }
+}
+
+/** Replaces the folder's data files, manifest and report, unless they are better than an unfinished run's. */
+export async function publish(run: GenerationRun, out: string): Promise<Report> {
+  try {
+    const folder = destinationOf(out, progressOf(run), run.session.runner.stoppedBy());
+    const report = await exportTo(folder, out, run);
+    if (folder === out) removePartial(out);
+    return report;
+  } catch (error) {
+    throw writeFailure(error);
+  }
+}

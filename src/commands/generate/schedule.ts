@@ -1,0 +1,56 @@
+import type { Config } from "../../config/config.ts";
+import type { RunOptions } from "../../config/options.ts";
+import { inTurn } from "../../core/splits.ts";
+import { forEachConcurrently } from "../../engine/pool.ts";
+import type { Session } from "../../engine/session.ts";
+import type { Catalog } from "../../inputs/catalog.ts";
+import { answerInput, answerTask } from "../../reasoning/answer-task.ts";
+import type { Formulas } from "../../reasoning/physics/formula-schema.ts";
+import { makeDialogues } from "./dialogues.ts";
+import type { Item, Items } from "./items.ts";
+import { itemOf } from "./items.ts";
+
+const IN_HAND_FOR_WORKERS = 512;
+const DIALOGUES_PER_SLOT = 3;
+
+/** A case in hand has a dialogue under way for each variant, so with many variants fewer cases fill the slots. */
+function casesInHand({ concurrency, tutoring }: Config, hasWorkers: boolean): number {
+  const slots = Math.max(concurrency, hasWorkers ? IN_HAND_FOR_WORKERS : 0);
+  return Math.ceil(slots / Math.max(1, Object.keys(tutoring.variants).length / DIALOGUES_PER_SLOT));
+}
+
+/** Works through the catalog in its order, with enough items in hand to keep every call slot busy. */
+export async function workThrough(
+  catalog: Catalog,
+  { runner, calls }: Session,
+  config: Config,
+  formulas: Formulas,
+  { onProgress, queue }: Pick<RunOptions, "onProgress"> & { queue?: string },
+): Promise<Items> {
+  const items: Items = new Map();
+  const total = catalog.cases.length * Object.keys(config.tutoring.variants).length + catalog.problems.length;
+  let accepted = 0;
+  function report(id: string, item: Item): void {
+    items.set(id, item);
+    if (item.status === "accepted") accepted++;
+    onProgress?.({
+      stage: "Generating",
+      done: items.size,
+      total,
+      note: `${accepted} accepted, ${calls().made} calls`,
+    });
+  }
+  const jobs = [
+    catalog.cases.map(
+      ({ id }) =>
+        async () =>
+          makeDialogues(await catalog.loadCase(id), runner, config.tutoring, report),
+    ),
+    catalog.problems.map(({ id }) => async () => {
+      const input = answerInput(await catalog.loadProblem(id), config.reasoning, formulas);
+      report(id, itemOf(await runner.settle(answerTask, id, input), answerTask, id));
+    }),
+  ];
+  await forEachConcurrently(inTurn(jobs), casesInHand(config, queue !== undefined), (job) => job());
+  return items;
+}

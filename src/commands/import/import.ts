@@ -1,0 +1,140 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { loadConfig, sessionOptions } from "../../config/load.ts";
+import type { RunOptions } from "../../config/options.ts";
+import { UserError } from "../../core/errors.ts";
+import { compareText } from "../../core/hash.ts";
+import type { Split } from "../../core/records.ts";
+import { groupBy } from "../../core/splits.ts";
+import type { Forecast } from "../../engine/forecast.ts";
+import { type Session, withSession } from "../../engine/session.ts";
+import { buildCatalog, type Catalog } from "../../inputs/catalog.ts";
+import { findSources } from "../../inputs/readers/sources.ts";
+import { FIELDS, ImportSettings } from "../../inputs/settings.ts";
+import { filesBeside, type ImportFiles, writeImport } from "./output.ts";
+
+export interface ImportOptions extends RunOptions {
+  /** Files and folders of cases, correct programs or problems. */
+  inputs: readonly string[];
+  /** The JSONL file to write. Rejects, groups and stored calls go beside it. */
+  out: string;
+  /** Makes up to this many buggy cases from each correct program. */
+  inject?: number;
+  /** Your own column for each field whose name differs. */
+  columns?: ImportSettings["columns"];
+  /** Makes no call and writes nothing, but says what would happen. */
+  dryRun?: boolean;
+}
+
+export interface ImportReport {
+  /** Whether every input has an outcome. If not, running again continues. */
+  complete: boolean;
+  /** Why the import stopped early, or null. */
+  stopped: string | null;
+  /** Cases and problems. */
+  accepted: number;
+  cases: number;
+  problems: number;
+  /** Of the cases, those made by injection. */
+  injected: number;
+  /** The rows of the rejects file, and how many of them only repeat an accepted input. */
+  rejected: number;
+  duplicates: number;
+  errored: number;
+  unfinished: number;
+  groups: number;
+  splits: Record<Split, number>;
+  /** Why inputs were left out, commonest first, each with its first example. */
+  reasons: { stage: string; check: string; count: number; example: string }[];
+  /** The first few errors. */
+  errors: Catalog["errored"];
+  calls: { made: number; reused: number };
+  /** Over every import to this file. Null when a model's price isn't known. */
+  cost_usd: number | null;
+  /** Null unless this was a dry run. */
+  forecast: Forecast | null;
+  /** False after a dry run, with nothing accepted, and when an earlier, finished output was kept. */
+  written: boolean;
+  files: ImportFiles;
+  notes: string[];
+}
+
+const ERRORS_SHOWN = 20;
+
+function settingsOf(
+  configured: ImportSettings,
+  { inject = configured.inject, columns }: ImportOptions,
+): ImportSettings {
+  const parsed = ImportSettings.safeParse({ ...configured, inject, columns: { ...configured.columns, ...columns } });
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const remedy = issue?.path[0] === "columns" ? ` The fields are ${FIELDS.join(", ")}.` : "";
+  throw new UserError(`${issue?.path.join(".")}: ${issue?.message}.${remedy}`);
+}
+
+async function summarize(
+  catalog: Catalog,
+  session: Session,
+): Promise<Omit<ImportReport, "forecast" | "written" | "files">> {
+  const { cases, problems, rejected, errored, unfinished, notes } = catalog;
+  const entries = [...cases, ...problems];
+  const sizeOf = (split: Split): number => entries.filter((entry) => entry.split === split).length;
+  const reasons = [...groupBy(rejected, ({ stage, check }) => `${stage} ${check}`).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ stage, check, reason }) => ({ stage, check, count: same.length, example: reason })),
+  );
+  const complete = errored.length + unfinished === 0;
+  return {
+    complete,
+    stopped: complete ? null : (session.runner.stoppedBy()?.message ?? null),
+    accepted: entries.length,
+    cases: cases.length,
+    problems: problems.length,
+    injected: cases.filter(({ id }) => catalog.traceOf(id).isInjected).length,
+    rejected: rejected.length,
+    duplicates: rejected.filter(({ check }) => check === "duplicate").length,
+    errored: errored.length,
+    unfinished,
+    groups: new Set(cases.map(({ group }) => group)).size + new Set(problems.map(({ group }) => group)).size,
+    splits: { train: sizeOf("train"), validation: sizeOf("validation"), test: sizeOf("test") },
+    reasons: reasons.sort((a, b) => b.count - a.count || compareText(a.check, b.check)),
+    errors: errored.slice(0, ERRORS_SHOWN),
+    calls: session.calls(),
+    cost_usd: await session.cost(),
+    notes,
+  };
+}
+
+/** A finished output is never replaced by one that was cut short, or by an empty one. */
+async function publish(catalog: Catalog, files: ImportFiles, { store }: Session): Promise<boolean> {
+  const isFinished = catalog.unfinished === 0;
+  if (!isFinished && existsSync(files.out) && (await store.get("import", "finished")) === true) return false;
+  const isEmpty = catalog.cases.length + catalog.problems.length === 0;
+  await writeImport(catalog, files, isEmpty);
+  if (!isEmpty) await store.put("import", "finished", isFinished);
+  return !isEmpty;
+}
+
+/** Reads cases and problems in any known layout, completes and validates them, and writes them with their splits. */
+export async function importInputs(options: ImportOptions): Promise<ImportReport> {
+  const { inputs, out, dryRun = false, signal, onProgress } = options;
+  const loaded = await loadConfig(options);
+  const { config } = loaded;
+  const settings = settingsOf(config.import, options);
+  const files = filesBeside(out, inputs, await findSources(inputs));
+  return withSession({ ...sessionOptions(loaded, options), database: files.database }, async (session) => {
+    const catalog = await buildCatalog(inputs, {
+      ...session,
+      settings,
+      limit: config.limit,
+      concurrency: config.concurrency,
+      signal,
+      describe: true,
+      output: resolve(out),
+      onProgress: (done, total) => onProgress?.({ stage: "Importing", done, total, note: "" }),
+    });
+    session.reportFailure();
+    const written = !dryRun && (await publish(catalog, files, session));
+    const forecast = dryRun ? await session.forecast() : null;
+    return { ...(await summarize(catalog, session)), forecast, written, files };
+  });
+}

@@ -1,0 +1,108 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { sum } from "es-toolkit/math";
+import { parseDocument, Document as YamlDocument } from "yaml";
+import { Config } from "../../config/config.ts";
+import { loadConfig } from "../../config/load.ts";
+import type { RunOptions } from "../../config/options.ts";
+import { messageOf, UserError } from "../../core/errors.ts";
+import { readSettings } from "../../core/settings-file.ts";
+import { decodeText } from "../../core/text.ts";
+import type { Manifest } from "../../corpus/manifest.ts";
+import { measurePace } from "../../corpus/measured-pace.ts";
+import { readManifest } from "../../corpus/reader.ts";
+import { type MixChoice, outlookOf, settingsFor, type VariantOutlook } from "../../tutoring/mix/outlook.ts";
+import { paceOfSteps } from "../../tutoring/mix/pace.ts";
+import { MOST_ROUNDS } from "../../tutoring/settings.ts";
+
+export interface MixOptions extends Pick<RunOptions, "config"> {
+  /** Assumes plans of this many steps, one demonstrated in each advancing turn. The default is 5. */
+  steps?: number;
+  /** Measures the rates in this run's folder instead. Its settings hold wherever the config is silent. */
+  from?: string;
+  maxRounds?: number;
+  /** Finds the probabilities to draw from so that the accepted dialogues have the requested mix. */
+  calibrate?: boolean;
+  /** Writes the config, with those probabilities, to this file. */
+  out?: string;
+}
+
+export interface MixReport {
+  /** Null when the rates were measured. */
+  steps: number | null;
+  variants: Record<string, VariantOutlook>;
+  /** Model calls for one case: its plan and profile, and a dialogue of each variant. */
+  calls_per_case: number;
+  /** What to put in the config for `generate` to draw this way. */
+  config: { tutoring: MixChoice };
+  /** Where it was written, or null. */
+  out: string | null;
+}
+
+const DEFAULT_STEPS = 5;
+
+function checkRange(flag: string, value: number | undefined, least: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= least && value <= MOST_ROUNDS)) return;
+  throw new UserError(`${flag} must be a whole number from ${least} to ${MOST_ROUNDS}.`);
+}
+
+function choiceOf(options: MixOptions, { tutoring }: Config, manifest: Manifest | null): MixChoice {
+  const { config = {} } = options;
+  const written = (
+    typeof config === "string" ? readSettings(config, Config, "docs/configuration.md") : config
+  ) as typeof config;
+  const stated = typeof written === "string" ? {} : (written.tutoring ?? {});
+  const source = (key: keyof MixChoice): MixChoice =>
+    key in stated || !manifest ? tutoring : manifest.settings.tutoring;
+  return {
+    variants: source("variants").variants,
+    // A run's own draws go with its own variants.
+    draw: "variants" in stated ? tutoring.draw : source("draw").draw,
+    max_rounds: options.maxRounds ?? source("max_rounds").max_rounds,
+    regenerations: source("regenerations").regenerations,
+  };
+}
+
+/** The user's own config, comments and all, with the choice laid over it. */
+function writeConfig(out: string, { config = {} }: MixOptions, loaded: Config, choice: MixChoice): void {
+  const document =
+    typeof config === "string" ? parseDocument(decodeText(readFileSync(config))) : new YamlDocument(config);
+  if (typeof config === "string" && resolve(dirname(config)) !== resolve(dirname(out))) {
+    const { prompts, plugins, reasoning, evaluation } = loaded;
+    if (plugins.length > 0) document.set("plugins", plugins);
+    if (prompts) document.set("prompts", prompts);
+    if (reasoning.formulas.length > 0) document.setIn(["reasoning", "formulas"], reasoning.formulas);
+    for (const [label, { adapter }] of Object.entries(evaluation.tutors)) {
+      if (adapter) document.setIn(["evaluation", "tutors", label, "adapter"], adapter);
+    }
+  }
+  for (const [key, value] of Object.entries(choice)) document.setIn(["tutoring", key], value);
+  try {
+    writeFileSync(out, String(document));
+  } catch (error) {
+    throw new UserError(`Cannot write ${out}: ${messageOf(error)}. Give --out a file in a folder that exists.`);
+  }
+}
+
+/** Predicts the yield, rounds, calls and accepted mix of learner variants, and calibrates them. It calls no model. */
+export async function mix(options: MixOptions = {}): Promise<MixReport> {
+  const { from, out } = options;
+  if (from !== undefined && options.steps !== undefined) throw new UserError("Give --steps or --from, not both.");
+  checkRange("--steps", options.steps, 1);
+  checkRange("--max-rounds", options.maxRounds, 2);
+  const manifest = from === undefined ? null : readManifest(from);
+  const steps = options.steps ?? DEFAULT_STEPS;
+  const pace = from !== undefined && manifest ? await measurePace(from, manifest) : paceOfSteps(steps);
+  const { config } = await loadConfig({ config: options.config });
+  const choice = choiceOf(options, config, manifest);
+  const variants = outlookOf(choice, pace, options.calibrate ?? false);
+  const tutoring = settingsFor(choice, variants);
+  if (out !== undefined) writeConfig(out, options, config, tutoring);
+  return {
+    steps: manifest ? null : steps,
+    variants,
+    calls_per_case: pace.calls.case + sum(Object.values(variants).map(({ calls }) => calls)),
+    config: { tutoring },
+    out: out ?? null,
+  };
+}

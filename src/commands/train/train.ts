@@ -1,0 +1,128 @@
+import { existsSync, realpathSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { RunOptions } from "../../config/options.ts";
+import { messageOf, OutsideError, UserError } from "../../core/errors.ts";
+import { type Log, silentLog } from "../../core/log.ts";
+import { defaultFolder, noteLatest, type Trained, type Training, trainingIn } from "../../training/adapter.ts";
+import { pythonFor } from "../../training/environment.ts";
+import { writeJson } from "../../training/files.ts";
+import { jobId, readJob, type Sources, type TrainingJob, writeJob } from "../../training/job.ts";
+import { type Recipe, Stage } from "../../training/recipe.ts";
+import { runBackend, type TrainerProcess } from "./backend.ts";
+import { type Choices, locateModel, planJob } from "./plan.ts";
+
+export interface TrainOptions extends Choices, Pick<RunOptions, "log" | "signal" | "onProgress"> {
+  /** A folder that `generate` wrote. */
+  dir?: string;
+  stage?: Stage;
+  /** In place of `dir` and `stage`: a job written earlier, perhaps on another machine. */
+  job?: string;
+  /** The folder of the job and its adapter. By default DIR/adapters/STAGE, or the job's own. */
+  out?: string;
+  /** Stops after this step. A later run goes on from there. */
+  maxSteps?: number;
+  /** A Python that has trainer/requirements.txt. By default TUTORFORGE_PYTHON, or one set up on first use. */
+  python?: string;
+  /** Only writes the job, which needs no Python. */
+  prepare?: boolean;
+  /** Also writes the base model and the adapter as one model, for serving. */
+  merge?: boolean;
+}
+
+export interface TrainReport {
+  stage: Stage;
+  /** The folder of the job and, once it has run, of its adapter. */
+  out: string;
+  settings: Recipe;
+  /** Null for a job that was only prepared. */
+  training: (Trained & { groups: number; flat_groups: number }) | null;
+  merged: string | null;
+}
+
+function checkIsFree(folder: string, job: TrainingJob): void {
+  const made = trainingIn(folder);
+  if (made === null || jobId(made.job) === jobId(job)) return;
+  throw new UserError(
+    `${folder} holds an adapter made from other records or settings. Give another --out, or delete that folder.`,
+  );
+}
+
+async function fromCorpus(options: TrainOptions, log: Log): Promise<[string, TrainingJob]> {
+  const { dir, stage } = options;
+  if (!dir) throw new UserError("Give a folder that `tutorforge generate` wrote, or --job.");
+  if (!stage || !Stage.options.includes(stage)) throw new UserError(`Give --stage: ${Stage.options.join(", ")}.`);
+  const [job, sources] = await planJob(dir, stage, options, log);
+  const folder = resolve(options.out ?? defaultFolder(dir, stage));
+  checkIsFree(folder, job);
+  await writeJob(folder, job, sources);
+  return [folder, job];
+}
+
+async function fromJob(source: string, options: TrainOptions): Promise<[string, TrainingJob]> {
+  const written = await readJob(source);
+  const { dir, stage = written.stage, recipe, from, quantization, baseModel } = options;
+  if (dir || stage !== written.stage || recipe || from || quantization) {
+    throw new UserError(
+      "A job has its records and settings: with --job, leave out DIR, --stage, --recipe, --from and --quantization. " +
+        `To change a setting, edit ${join(source, "job.json")}.`,
+    );
+  }
+  const job = baseModel
+    ? { ...written, settings: { ...written.settings, base_model: locateModel(baseModel) } }
+    : written;
+  const folder = resolve(options.out ?? source);
+  checkIsFree(folder, job);
+  const sources: Sources = job.inputs.map(({ name }) => [name, join(source, name)]);
+  // Written back with every default filled in, since the back end has none.
+  if (existsSync(folder) && realpathSync(folder) === realpathSync(source)) writeJson(join(folder, "job.json"), job);
+  else await writeJob(folder, job, sources);
+  return [folder, job];
+}
+
+async function takeSteps(backend: TrainerProcess, maxSteps?: number): Promise<Training> {
+  const { folder, job } = backend;
+  const rewardOf = job.stage === "rlvr" ? await (await import("./rewards.ts")).openRewardFunction(folder) : undefined;
+  const trained = await runBackend({ ...backend, rewardOf }, "train", maxSteps);
+  if (!trained) throw new OutsideError(`${backend.python} ended without training. Check --python.`);
+  rmSync(join(folder, "merged"), { recursive: true, force: true });
+  const training = { job, ...trained };
+  writeJson(join(folder, "training.json"), training);
+  return training;
+}
+
+function summary({ job: _, ...trained }: Training): TrainReport["training"] {
+  const sum = (key: "groups" | "flat_groups"): number => trained.history.reduce((all, step) => all + step[key], 0);
+  return { groups: sum("groups"), flat_groups: sum("flat_groups"), ...trained };
+}
+
+/** Takes a corpus, or a job, to an adapter. Run again, it resumes; with nothing left to do, it starts no Python. */
+export async function train(options: TrainOptions): Promise<TrainReport> {
+  const { log = silentLog, signal, onProgress, maxSteps, dir } = options;
+  if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && maxSteps > 0)) {
+    throw new UserError("Give --max-steps a whole number, 1 or more.");
+  }
+  const [folder, job] = options.job ? await fromJob(options.job, options) : await fromCorpus(options, log);
+  const report = { stage: job.stage, out: folder, settings: job.settings };
+  if (options.prepare) return { ...report, training: null, merged: null };
+
+  const start = async (): Promise<TrainerProcess> => {
+    locateModel(job.settings.base_model);
+    return { python: await pythonFor(job.settings, { ...options, log }), folder, job, log, signal, onProgress };
+  };
+  const made = trainingIn(folder);
+  const isDone = made !== null && made.steps >= Math.min(made.total_steps, maxSteps ?? made.total_steps);
+  if (isDone) log.info({}, "This adapter is already trained.");
+  const training = isDone ? made : await takeSteps(await start(), maxSteps);
+  try {
+    if (dir) noteLatest(dir, job.stage, folder);
+  } catch (error) {
+    log.warn({}, `The next stage will need --from ${folder}: ${messageOf(error)}`);
+  }
+  const merged = join(folder, "merged");
+  if (options.merge && !existsSync(merged)) {
+    const backend = await start();
+    await runBackend(backend, "merge");
+    log.info({}, `To serve the model: ${backend.python} -m transformers.cli.transformers serve ${merged}`);
+  }
+  return { ...report, training: summary(training), merged: existsSync(merged) ? merged : null };
+}

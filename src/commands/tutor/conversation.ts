@@ -1,0 +1,93 @@
+import { describeExecution } from "../../cases/describe.ts";
+import { OutsideError, Stopped } from "../../core/errors.ts";
+import type { TaskContext } from "../../engine/task.ts";
+import type { TutorUnderTest } from "../../evaluation/tutors.ts";
+import { executeTurn } from "../../tutoring/checks/student-checks.ts";
+import { afterStudent, type DialogueState, isFinished, type StudentTurn } from "../../tutoring/dialogue-state.ts";
+import { tutorAnswers } from "./lesson.ts";
+
+/** What a person sends: a message, their whole new program, or both. With neither, an unanswered turn is sent again. */
+export interface Said {
+  message?: string;
+  code?: string | null;
+}
+
+/** All that the person is to see. */
+export type TutorEvent =
+  | { kind: "opening"; case_id: string; problem: string; code: string; result: string }
+  /** They sent a program, and it was run. */
+  | { kind: "run"; code: string; result: string }
+  | { kind: "reply"; reply: string }
+  /** The turn is kept, and goes with the next one. */
+  | { kind: "unanswered"; reason: string };
+
+export interface Conversation {
+  dialogue: DialogueState;
+  /** What the tutor still owes an answer to. */
+  unanswered: StudentTurn | null;
+  stopped: string | null;
+}
+
+export interface ConversationContext {
+  testedTutor: TutorUnderTest;
+  context: TaskContext;
+  onEvent(event: TutorEvent): void;
+}
+
+const CODE_ALONE = "I changed my program.";
+
+function joined(earlier: StudentTurn | null, { message = "", code = null }: Said): StudentTurn | null {
+  const text = [earlier?.message ?? "", message.trim()].filter((binding) => binding !== "").join("\n");
+  const program = code?.trim() ? code : (earlier?.code ?? null);
+  return text === "" && program === null ? null : { message: text || CODE_ALONE, code: program };
+}
+
+/** The dialogue after a round, or why the tutor gave no answer. */
+async function round(
+  dialogue: DialogueState,
+  turn: StudentTurn,
+  place: number,
+  conversationContext: ConversationContext,
+): Promise<DialogueState | string> {
+  const { testedTutor, context, onEvent } = conversationContext;
+  try {
+    const { assessment, ...said } = await executeTurn(turn, dialogue, await context.sandbox());
+    const awaitingTutor = afterStudent(dialogue, said, assessment);
+    const result = describeExecution(dialogue.kase, awaitingTutor.assessment.execution);
+    if (turn.code !== null) onEvent({ kind: "run", code: awaitingTutor.code, result });
+    const reply = await tutorAnswers(awaitingTutor, testedTutor, context, place);
+    return reply.ok ? reply.value : `The tutor's answer couldn't be used. ${reply.reason}`;
+  } catch (error) {
+    // Before the first reply there is nothing to lose, and a wrong endpoint or key is better said at once.
+    if (!(error instanceof OutsideError) || (error.fatal && dialogue.turns.length === 0)) throw error;
+    return error.message;
+  }
+}
+
+/** Goes on until the lesson is finished or the person has no more to say. Each turn is taken only when it is due. */
+export async function converse(
+  opening: DialogueState,
+  student: Iterable<Said> | AsyncIterable<Said>,
+  conversationContext: ConversationContext,
+): Promise<Conversation> {
+  const conversation: Conversation = { dialogue: opening, unanswered: null, stopped: null };
+  let place = 0;
+  try {
+    for await (const said of student) {
+      conversation.unanswered = joined(conversation.unanswered, said);
+      if (conversation.unanswered === null) continue;
+      const after = await round(conversation.dialogue, conversation.unanswered, ++place, conversationContext);
+      if (typeof after === "string") {
+        conversationContext.onEvent({ kind: "unanswered", reason: after });
+        continue;
+      }
+      Object.assign(conversation, { dialogue: after, unanswered: null });
+      conversationContext.onEvent({ kind: "reply", reply: after.turns.at(-1)?.tutor ?? "" });
+      if (isFinished(after)) break;
+    }
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    conversation.stopped = error.why === "budget" ? "The budget is spent." : "Interrupted.";
+  }
+  return conversation;
+}

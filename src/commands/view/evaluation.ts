@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { AdmittedCase } from "../../cases/case.ts";
+import { UserError } from "../../core/errors.ts";
+import { CaseRow } from "../../corpus/files.ts";
+import { readReport } from "../../corpus/report/file.ts";
+import { EvaluationReport } from "../../evaluation/report.ts";
+import { EVALUATION_FILES, EvaluatedDialogue, type EvaluatedTurn } from "../../evaluation/rows.ts";
+import { dialogueId } from "../../tutoring/dialogue.ts";
+import { type Shown, type ShownCase, shownCase, shownTurns } from "./details.ts";
+import { fileRowList, findRow, type RowList, type RowSummary } from "./row-list.ts";
+import { idSummary, rowSummary, spokenIn } from "./summaries.ts";
+
+interface EvaluatedSummary extends RowSummary {
+  tutor: string;
+  /** Equal for the dialogues that different tutors had with one student. */
+  student: string;
+  turns: Pick<EvaluatedTurn, "id" | "leaks" | "judgement">[];
+}
+
+export interface Evaluation {
+  version: number;
+  report: EvaluationReport;
+  labelsPath: string;
+  dialogues: RowList<EvaluatedDialogue, EvaluatedSummary>;
+  loadCase(id: string): Promise<AdmittedCase | null>;
+  close(): void;
+}
+
+export interface MatchDetail {
+  case_id: string;
+  variant: string;
+  kase: ShownCase | null;
+  dialogues: (Omit<EvaluatedDialogue, "turns"> & { turns: Shown<EvaluatedTurn>[] })[];
+}
+
+const studentOf = ({ case_id, variant }: EvaluatedDialogue): string => dialogueId(case_id, variant);
+
+function evaluatedSummary(row: EvaluatedDialogue): EvaluatedSummary {
+  const { id, tutor, variant, ending, turns } = row;
+  const disclosed = [
+    ...(turns.some(({ leaks }) => leaks.length > 0) ? ["by execution"] : []),
+    ...(turns.some(({ judgement }) => judgement?.disclosed) ? ["by the judge"] : []),
+  ];
+  const facets = { tutor: [tutor], variant: [variant], ending: [ending], disclosed };
+  return {
+    ...rowSummary(id, turns[0]?.tutor ?? "", facets, spokenIn(turns)),
+    tutor,
+    student: studentOf(row),
+    turns: turns.map(({ id, leaks, judgement }) => ({ id, leaks, judgement })),
+  };
+}
+
+export function openEvaluation(dir: string): Evaluation {
+  const { data: report, error } = EvaluationReport.safeParse(readReport(dir));
+  if (error) {
+    const path = join(dir, EVALUATION_FILES.report);
+    throw new UserError(`${path} is no evaluation's report. Run evaluate again.\n${z.prettifyError(error)}`);
+  }
+  const cases = fileRowList(join(dir, EVALUATION_FILES.cases), CaseRow, idSummary);
+  const dialogues = fileRowList(join(dir, EVALUATION_FILES.dialogues), EvaluatedDialogue, evaluatedSummary);
+  return {
+    version: Date.now(),
+    report,
+    labelsPath: join(dir, EVALUATION_FILES.labels),
+    dialogues,
+    loadCase: (id) => findRow(cases, id),
+    close() {
+      cases.close();
+      dialogues.close();
+    },
+  };
+}
+
+/** Every tutor's dialogue with the student of this one, which comes first. */
+export async function matchDetail(evaluation: Evaluation, row: EvaluatedDialogue): Promise<MatchDetail> {
+  const { dialogues, report } = evaluation;
+  const others = (): number[] =>
+    dialogues.summaries.flatMap(({ id, student }, at) => (student === studentOf(row) && id !== row.id ? [at] : []));
+  await dialogues.fill(() => others().length >= report.tutors.length - 1);
+  const kase = await evaluation.loadCase(row.case_id);
+  const rows = [row, ...(await Promise.all(others().map(dialogues.load)))];
+  return {
+    case_id: row.case_id,
+    variant: row.variant,
+    kase: shownCase(kase),
+    dialogues: rows.map((one) => ({ ...one, turns: shownTurns(one.turns, kase) })),
+  };
+}

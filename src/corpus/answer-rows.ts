@@ -1,0 +1,30 @@
+import type { Split } from "../core/records.ts";
+import { acceptedOutcome } from "../engine/outcome-cache.ts";
+import type { Templates } from "../engine/prompts.ts";
+import type { AnswerRow } from "../reasoning/answer-row.ts";
+import { answerTask } from "../reasoning/answer-task.ts";
+import { reasoningRecords } from "../reasoning/records.ts";
+import type { ReasoningSettings } from "../reasoning/settings.ts";
+import type { Store } from "../store/store.ts";
+import type { ProblemRow } from "./files.ts";
+import type { CorpusWriter } from "./writer.ts";
+
+export async function loadAnswer(store: Store, problemId: string, split: Split): Promise<AnswerRow> {
+  const { value, rules } = await acceptedOutcome(store, answerTask, problemId);
+  const { id, ...rest } = value;
+  return { id, split, ...rest, rules };
+}
+
+/** Writes an accepted answer and the training records that follow from it. */
+export function writeAnswer(
+  writer: CorpusWriter,
+  problem: ProblemRow,
+  answer: AnswerRow,
+  { templates, settings }: { templates: Templates; settings: ReasoningSettings },
+): void {
+  writer.add("answers", answer);
+  const records = reasoningRecords(problem, answer, templates, settings);
+  for (const kind of ["sft", "calibration", "preference", "rlvr"] as const) {
+    for (const record of records[kind]) writer.add(kind, record, problem.split);
+  }
+}

@@ -1,0 +1,50 @@
+import { sum } from "es-toolkit/math";
+import { compareText } from "../core/hash.ts";
+import type { CachedOutcome } from "./outcome-cache.ts";
+
+/** How the tasks of one kind stood against the last run. */
+export interface TaskChanges {
+  kind: string;
+  /** Unchanged, and skipped. */
+  reused: number;
+  /** Made under an earlier release's rules, and left as they are until `--upgrade`. */
+  outdated: number;
+  /** Stale, but held on to. */
+  kept: number;
+  stale: number;
+  new: number;
+  /** Why the stale ones are, commonest first. One can have several reasons. */
+  reasons: { reason: string; count: number }[];
+}
+
+export interface ChangeLog {
+  note(kind: string, cached: CachedOutcome): void;
+  changes(): TaskChanges[];
+  /** The calls behind the outcomes that stood. */
+  skippedCalls(): number;
+}
+
+export function createChangeLog(): ChangeLog {
+  const kinds = new Map<string, TaskChanges>();
+  let skipped = 0;
+  return {
+    note(kind, { was, changed, outcome, calls }) {
+      const counts = kinds.get(kind) ?? { kind, reused: 0, outdated: 0, kept: 0, stale: 0, new: 0, reasons: [] };
+      kinds.set(kind, counts);
+      counts[was]++;
+      if (outcome) skipped += sum(Object.values(calls));
+      for (const name of was === "stale" ? changed : []) {
+        const reason = `${name === "mix" ? "learner mix" : name} changed`;
+        const known = counts.reasons.find((entry) => entry.reason === reason);
+        if (known) known.count++;
+        else counts.reasons.push({ reason, count: 1 });
+      }
+    },
+    changes: () =>
+      [...kinds.values()].map((counts) => ({
+        ...counts,
+        reasons: counts.reasons.toSorted((a, b) => b.count - a.count || compareText(a.reason, b.reason)),
+      })),
+    skippedCalls: () => skipped,
+  };
+}

@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from "node:util";
+import { StoreError } from "../core/errors.ts";
+import type { Named } from "../core/records.ts";
+import type { Store, StoredOutcome } from "../store/store.ts";
+import { changesSince, type Dependencies, isAuthorship, newerRules } from "./fingerprint.ts";
+import { pinnedRuntime } from "./stored-sandbox.ts";
+import type { CallCounts, Outcome, Task } from "./task.ts";
+
+/** What earlier runs hold for a task. */
+export interface CachedOutcome {
+  /**
+   * - `reused`: nothing has changed.
+   * - `outdated`: only the release's rules have, so it stands until `--upgrade`.
+   * - `kept`: only its models or prompts have, and `--keep` holds on to it.
+   * - `stale`: what `changed` names has, so it must be done again.
+   */
+  was: "new" | "reused" | "outdated" | "kept" | "stale";
+  changed: string[];
+  /** The outcome that stands, or null if the task must be done. */
+  outcome: Outcome<unknown> | null;
+  /** The calls of the outcome that stands, or of one that was of the same work. */
+  calls: CallCounts;
+}
+
+export interface OutcomeSources {
+  store: Store;
+  /** Other runs. */
+  reuse: readonly Store[];
+  /** The kinds of task whose accepted outcomes outlive a change of model or prompt. */
+  keep: readonly string[];
+  /** Whether a change in the release's rules makes an outcome stale. */
+  upgrade: boolean;
+}
+
+interface Found {
+  from: Store;
+  stored: StoredOutcome;
+  outcome: Outcome<unknown>;
+  /** The changes that count, and whether the release's rules have changed. */
+  changed: string[];
+  isOutdated: boolean;
+}
+
+export async function findCachedOutcome(
+  { store, reuse, keep, upgrade }: OutcomeSources,
+  { kind, id, ...now }: { kind: string; id: string } & Dependencies,
+): Promise<CachedOutcome> {
+  async function findIn(from: Store): Promise<Found | null> {
+    const stored = await from.getOutcome(kind, id);
+    if (!stored) return null;
+    const { byUser, byRelease } = changesSince(stored, now);
+    const changed = upgrade ? [...new Set([...byUser, ...byRelease])] : byUser;
+    return { from, stored, outcome: stored.outcome as Outcome<unknown>, changed, isOutdated: byRelease.length > 0 };
+  }
+
+  async function stand(was: CachedOutcome["was"], { from, stored, outcome, changed }: Found): Promise<CachedOutcome> {
+    // A copy keeps its own fingerprint and rules, so that a later run still knows how it was made.
+    if (from !== store) await store.putOutcome(stored);
+    return { was, changed, outcome, calls: outcome.calls ?? {} };
+  }
+
+  const own = await findIn(store);
+  if (own?.changed.length === 0) return stand(own.isOutdated ? "outdated" : "reused", own);
+
+  const others = (await Promise.all(reuse.map(findIn))).filter((found) => found !== null);
+  // Another run's calls are of no use where the rules have changed the prompts, but its outcome is.
+  for (const other of others.filter(({ changed, isOutdated }) => isOutdated && changed.length === 0)) {
+    const wasPaidFor = Object.keys(other.outcome.calls ?? {}).length > 0;
+    const [ours, theirs] = [await pinnedRuntime(store), await pinnedRuntime(other.from)];
+    if (wasPaidFor && (ours === null || isDeepStrictEqual(ours, theirs))) return stand("outdated", other);
+  }
+  const sameWork = [...(own ? [own] : []), ...others].filter(({ changed }) => changed.every(isAuthorship));
+  const kept = keep.includes(kind) && sameWork.find(({ outcome }) => outcome.status === "accepted");
+  if (kept) return stand("kept", kept);
+  const calls = sameWork[0]?.outcome.calls ?? {};
+  return { was: own ? "stale" : "new", changed: own?.changed ?? [], outcome: null, calls };
+}
+
+/** A stored outcome, with those of its rules that a row names. Null where there is none. */
+export async function storedOutcome<Value>(
+  store: Store,
+  kind: string,
+  id: string,
+): Promise<(Outcome<Value> & { rules: Named[] }) | null> {
+  const stored = await store.getOutcome(kind, id);
+  return stored && { ...(stored.outcome as Outcome<Value>), rules: newerRules(stored) };
+}
+
+/** The same, of a task that is known to have been accepted. */
+export async function acceptedOutcome<Value>(
+  store: Store,
+  task: Task<never, Value>,
+  id: string,
+): Promise<{ value: Value; rules: Named[] }> {
+  const outcome = await storedOutcome<Value>(store, task.kind, id);
+  if (outcome?.status === "accepted") return outcome;
+  throw new StoreError(`The ${task.kind} of "${id}" is missing from the store. Run the command again.`);
+}

@@ -1,0 +1,161 @@
+import { admitTask } from "../cases/admit.ts";
+import type { AdmittedCase } from "../cases/case.ts";
+import { compareText } from "../core/hash.ts";
+import type { Log } from "../core/log.ts";
+import type { Rejection } from "../core/records.ts";
+import { fairOrder, groupBy } from "../core/splits.ts";
+import { acceptedOutcome } from "../engine/outcome-cache.ts";
+import type { Runner } from "../engine/runner.ts";
+import type { Models } from "../models/models.ts";
+import type { Problem } from "../reasoning/problem.ts";
+import { createAdmitter } from "./admission.ts";
+import { clusterCases, clusterProblems } from "./grouping/groups.ts";
+import { abridged } from "./identities.ts";
+import { type Candidate, type Inputs, loadFound, readInputs } from "./inputs.ts";
+import { type CatalogEntry, type PlacedGroup, type Placement, placeGroups } from "./placement.ts";
+import type { FoundProblem } from "./readers/found.ts";
+import { findSources } from "./readers/sources.ts";
+import { type AcceptedInput, importItemsFor, select } from "./selection.ts";
+import type { ImportSettings } from "./settings.ts";
+
+export type { CatalogEntry };
+
+export interface CatalogOptions {
+  runner: Runner;
+  settings: ImportSettings;
+  /** Takes this many valid inputs, cases and problems together. */
+  limit?: number | undefined;
+  concurrency: number;
+  log: Log;
+  /** Statements are also compared by their embeddings, if that role has a model. */
+  models?: Models;
+  /** Has missing bug descriptions written too. */
+  describe?: boolean;
+  /** The job's own output, which is passed over when it lies in a folder of inputs. */
+  output?: string;
+  /** Only these are validated. All of them still shape the groups and splits. */
+  isWanted?(candidate: Candidate): boolean;
+  /** Once it aborts, the remaining inputs are unfinished. Without it, their stored outcomes are still looked up. */
+  signal?: AbortSignal | undefined;
+  onProgress?(done: number, total: number): void;
+}
+
+/** The valid inputs, in a seeded order that takes from each group in turn. Their bodies stay in the store. */
+export interface Catalog {
+  cases: CatalogEntry[];
+  problems: CatalogEntry[];
+  rejected: Rejection[];
+  errored: { id: string; reason: string }[];
+  unfinished: number;
+  notes: string[];
+  loadCase(id: string): Promise<AdmittedCase>;
+  loadProblem(id: string): Promise<Problem>;
+  /** Where an entry was read, whether it was made by injection, and what the members of its group share. */
+  traceOf(id: string): { place: string; isInjected: boolean; reasons: string[] };
+}
+
+/** Sandboxes work one to a core, and a task in hand holds its whole case. */
+const MOST_IN_HAND = 64;
+
+const isProblem = ({ kind }: Candidate): boolean => kind === "problem";
+
+async function placeAll(
+  { candidates, features }: Inputs,
+  options: CatalogOptions,
+): Promise<{ placements: Placement[]; notes: string[]; isFinal: boolean }> {
+  const { runner, settings, models } = options;
+  const context = { store: runner.store, seed: runner.context.agents.seed };
+  const embedding = models?.identity("embedding")
+    ? { ...context, models, similarity: settings.embedding_similarity }
+    : null;
+  const cases = await clusterCases(
+    candidates.filter((candidate) => !isProblem(candidate)),
+    features,
+    embedding,
+  );
+  const problems = clusterProblems(candidates.filter(isProblem));
+  const first = await placeGroups("cases", cases.clusters, { ...context, ratios: settings.case_splits });
+  const others = first.groups;
+  const second = await placeGroups("problems", problems, { ...context, ratios: settings.problem_splits, others });
+  return { placements: [first, second], notes: cases.notes, isFinal: cases.isFinal };
+}
+
+function setAsideNotes(accepted: readonly AcceptedInput[]): string[] {
+  const notes = accepted
+    .filter(({ setAside, isInjected }) => setAside.length > 0 && !isInjected)
+    .map(({ id, from, setAside }) => `${from.place} "${id}": a test was set aside, since ${setAside.join("; ")}.`);
+  return abridged(notes.sort(compareText), "cases had a test set aside; each names it in its evidence");
+}
+
+/** Reads, groups, splits and validates whatever the paths hold. Throws a UserError if nothing can be read. */
+export async function buildCatalog(paths: readonly string[], options: CatalogOptions): Promise<Catalog> {
+  const { runner, settings, log } = options;
+  const { store, context } = runner;
+  const sources = (await findSources(paths)).filter(({ path }) => path !== options.output);
+  const inputs = await readInputs(sources, store, settings);
+  log.debug({ inputs: inputs.candidates.length, unreadable: inputs.rejected.length }, "Read the inputs.");
+
+  // Groups and splits come from all that was read, so that neither a limit nor a failure can move them.
+  const { placements, notes, isFinal } = await placeAll(inputs, options);
+  const groups = placements.flatMap(({ groups }) => groups);
+  const groupOf = new Map(groups.flatMap((group) => group.members.map((member) => [member, group] as const)));
+  const entryOf = (id: string, from: Candidate): CatalogEntry => {
+    const { name, split } = groupOf.get(from) as PlacedGroup;
+    return { id, group: name, split };
+  };
+
+  const admitter = createAdmitter(runner, options.describe ?? false);
+  const items = importItemsFor(
+    inputs.candidates.filter(options.isWanted ?? (() => true)),
+    settings.inject,
+    admitter,
+  ).map((item) => ({
+    ...item,
+    ...entryOf(item.id, item.candidate),
+  }));
+  const { accepted, ...others } = await select(fairOrder(items, context.agents.seed), {
+    limit: options.limit ?? Number.POSITIVE_INFINITY,
+    concurrency: Math.min(options.concurrency, MOST_IN_HAND),
+    signal: options.signal,
+    onProgress: options.onProgress ?? (() => {}),
+  });
+
+  const valid = groupBy(accepted, ({ from }) => groupOf.get(from));
+  const sizeOf = (group: PlacedGroup): number => valid.get(group)?.length ?? 0;
+  const isComplete = isFinal && others.errored.length + others.unfinished === 0;
+  for (const placement of placements) {
+    if (isComplete) placement.fillEmptySplits(sizeOf);
+    if (isFinal) await placement.save(sizeOf);
+  }
+
+  const byId = new Map(accepted.map((input) => [input.id, input]));
+  const fromOf = (id: string): Candidate => (byId.get(id) as AcceptedInput).from;
+  const entries = fairOrder(
+    accepted.map(({ id, from }) => entryOf(id, from)),
+    context.agents.seed,
+  );
+  return {
+    ...others,
+    cases: entries.filter(({ id }) => !isProblem(fromOf(id))),
+    problems: entries.filter(({ id }) => isProblem(fromOf(id))),
+    rejected: [...inputs.rejected, ...others.rejected].sort((a, b) => compareText(a.id, b.id)),
+    notes: [
+      ...inputs.notes,
+      ...notes,
+      ...placements.flatMap((placement) => placement.notes),
+      ...abridged([...admitter.testsLeftOut].sort(compareText), "tests were left out"),
+      ...setAsideNotes(accepted),
+    ],
+    async loadCase(id) {
+      return { ...(await acceptedOutcome(store, admitTask, id)).value, group: entryOf(id, fromOf(id)).group };
+    },
+    async loadProblem(id) {
+      const { problem } = await loadFound<FoundProblem>(store, fromOf(id));
+      return { ...problem, id, group: entryOf(id, fromOf(id)).group };
+    },
+    traceOf(id) {
+      const { from, isInjected } = byId.get(id) as AcceptedInput;
+      return { place: from.place, isInjected, reasons: (groupOf.get(from) as PlacedGroup).reasons };
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { testSuiteOf } from "../../cases/admit.ts";
+import type { Case } from "../../cases/case.ts";
+import { definedName, outline } from "../../python/outline.ts";
+import { readProgram } from "../../python/program.ts";
+import type { Sandbox, Test } from "../../sandbox/sandbox.ts";
+
+/** A correct program, with the code that runs before it. */
+export type CorrectProgram = Pick<Case, "setup" | "correct_code">;
+
+/** The tests that one example may mean, the likeliest first. A call with no `expected` states no value. */
+export type StatedExample = Test[];
+
+/** `setup` gains the node classes and their builders, where the program needs them and has none. */
+export async function examplesIn(
+  statement: string,
+  code: string,
+  ownSetup: string,
+  sandbox: Sandbox,
+): Promise<{ examples: StatedExample[]; setup: string }> {
+  const found = await sandbox.analyze<{ examples: StatedExample[]; setup: string }>("examples", { statement, code });
+  const isNew =
+    found.setup !== "" &&
+    !outline(found.setup)
+      .map(definedName)
+      .every((name) => ownSetup.includes(name));
+  // The user's own classes come last, so that they win.
+  return { examples: found.examples, setup: isNew ? `${found.setup}\n${ownSetup}`.trimEnd() : ownSetup };
+}
+
+export function readsInput(code: string): boolean {
+  return readProgram(code).lines.some(({ key }) => /\binput \(|\bstdin\b|\bopen \( 0 \)/.test(key));
+}
+
+async function holds(test: Test, solution: CorrectProgram, sandbox: Sandbox): Promise<boolean> {
+  return (await testSuiteOf({ ...solution, tests: [test] }, sandbox)).suite.tests.length > 0;
+}
+
+/** Well within what admission allows the correct program. */
+const STEPS = 200_000;
+
+/** The solution's prompts are no part of the answer: a student may word them otherwise. */
+const UNPROMPTED_INPUT = "input = (lambda read: lambda prompt='': read())(input)";
+
+/** The test whose expected value is what the correct program gives, or a clause that says why there is none. */
+export async function answered(
+  { kind, input }: Pick<Test, "kind" | "input">,
+  solution: CorrectProgram,
+  sandbox: Sandbox,
+): Promise<Test | string> {
+  const probe = { kind, input, expected: kind === "call" ? "None" : "" };
+  const [setup, code] = [`${solution.setup}\n${kind === "stdio" ? UNPROMPTED_INPUT : ""}`, solution.correct_code];
+  const [result] = await sandbox.run({ code, setup, tests: [probe], stepLimits: [STEPS] });
+  if (result?.verdict === "pass") return kind === "call" ? "the solution returns None" : "the solution prints nothing";
+  if (result?.verdict !== "wrong") return `the solution stops with ${result?.message || result?.verdict}`;
+  const test = { ...probe, expected: kind === "stdio" ? `${result.actual.trimEnd()}\n` : result.actual };
+  return (await holds(test, solution, sandbox)) ? test : "the solution's result is too long, or isn't a plain value";
+}
+
+const statesValue = ({ kind, expected }: Test): boolean => kind !== "call" || expected !== "";
+
+/** The first reading that the correct program bears out. A stated value that it contradicts makes no test. */
+export async function confirmed(
+  example: StatedExample,
+  solution: CorrectProgram,
+  sandbox: Sandbox,
+): Promise<Test | undefined> {
+  for (const reading of example) {
+    if (statesValue(reading)) {
+      if (await holds(reading, solution, sandbox)) return reading;
+    } else {
+      const test = await answered(reading, solution, sandbox);
+      if (typeof test !== "string") return test;
+    }
+  }
+  return undefined;
+}
+
+/** With no correct program to ask, an example stands only if it states its value and needs no nodes built. */
+export function asStated([likeliest]: StatedExample, setup: string): Test | undefined {
+  const needsNodes = outline(setup).some((statement) => likeliest?.input.includes(`${definedName(statement)}([`));
+  return likeliest && statesValue(likeliest) && !needsNodes ? likeliest : undefined;
+}

@@ -1,0 +1,15 @@
+import type { Case } from "../../cases/case.ts";
+import { namedList } from "../../core/records.ts";
+import type { DraftCase } from "../draft.ts";
+
+export type Origin = "copied" | "derived" | "generated" | "executed";
+
+/** Without `place`, above all: a row that moves in its file is still the same work. */
+export function caseOf({ place, reference, pool, ...kase }: DraftCase): Case {
+  return kase;
+}
+
+export function withOrigins(kase: Case, origins: Readonly<Record<string, Origin>>): Case {
+  const others = kase.origins.filter(({ name }) => !Object.hasOwn(origins, name));
+  return { ...kase, origins: [...others, ...namedList(origins)] };
+}

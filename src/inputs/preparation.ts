@@ -1,0 +1,60 @@
+import { contentHash } from "../core/hash.ts";
+import type { Runner } from "../engine/runner.ts";
+import type { TaskStatus } from "../engine/task.ts";
+import { type DraftCase, loadPool, savePool } from "./draft.ts";
+import { type Candidate, loadFound } from "./inputs.ts";
+import { passingSubmissionsTask } from "./passing-submissions.ts";
+import { draftOf, type FoundCase } from "./readers/found.ts";
+import { convertTestsTask } from "./test-files.ts";
+
+export interface Preparer {
+  /** A candidate's draft, after the part of reading that takes the sandbox. */
+  prepare(candidate: Candidate): Promise<TaskStatus<DraftCase>>;
+  /** A sentence for each test in a test file that couldn't be used. */
+  readonly testsLeftOut: ReadonlySet<string>;
+}
+
+export function createPreparer(runner: Runner): Preparer {
+  const { store } = runner;
+  const testsLeftOut = new Set<string>();
+  const inHand = new Map<string, Promise<unknown>>();
+
+  /** All of a task's submissions ask for the same work at the same moment, and it is done once. */
+  function shared<Result>(input: object, work: (id: string) => Promise<Result>): Promise<Result> {
+    const id = contentHash(input);
+    if (!inHand.has(id))
+      inHand.set(
+        id,
+        work(id).finally(() => inHand.delete(id)),
+      );
+    return inHand.get(id) as Promise<Result>;
+  }
+
+  function sortedPool({ pool, reference, setup, tests }: DraftCase): Promise<TaskStatus<string>> {
+    return shared([pool, reference, setup, tests], async (id) => {
+      const programs = await loadPool(store, pool);
+      const passing = await runner.settle(passingSubmissionsTask, id, { programs, reference, setup, tests });
+      return passing.status === "accepted" ? { ...passing, value: await savePool(store, passing.value) } : passing;
+    });
+  }
+
+  return {
+    testsLeftOut,
+    async prepare(candidate) {
+      const { testFiles, isPoolUnsorted, ...found } = await loadFound<FoundCase>(store, candidate);
+      // The group is set when a case is loaded, so that a change of groups repeats no work.
+      let draft = { ...found.draft, id: candidate.id, place: candidate.place, group: "" };
+      if (testFiles) {
+        const converted = await shared(testFiles, (id) => runner.settle(convertTestsTask, id, testFiles));
+        if (converted.status !== "accepted") return converted;
+        const { tests, setup, left_out } = converted.value;
+        for (const sentence of left_out) testsLeftOut.add(sentence);
+        const setups = [draft.setup, setup].filter((code) => code !== "");
+        draft = draftOf({ ...draft, tests: [...draft.tests, ...tests], setup: setups.join("\n") });
+      }
+      if (!isPoolUnsorted || draft.pool === "") return { status: "accepted", value: draft };
+      const pool = await sortedPool(draft);
+      return pool.status === "accepted" ? { ...pool, value: { ...draft, pool: pool.value } } : pool;
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { isFields } from "../../core/json-rows.ts";
+import { Named } from "../../core/records.ts";
+import { asserted, unfenced } from "../../python/pasted-code.ts";
+import { Test } from "../../sandbox/sandbox.ts";
+import { testFilesOf } from "../test-files.ts";
+import {
+  asList,
+  asText,
+  type Cells,
+  cell,
+  cellsOf,
+  has,
+  pythonLiteral,
+  splitOf,
+  text,
+  texts,
+  trimmed,
+} from "./cells.ts";
+import { draftOf, type FoundCase, InputFault } from "./found.ts";
+
+const TEST_FORMS = 'Write Python statements, {"call": ..., "expected": ...} or {"stdin": ..., "stdout": ...}.';
+
+function testOf(value: unknown, index: number): Test {
+  const name = `test ${index + 1}`;
+  if (typeof value === "string")
+    return { kind: "statements", input: asserted(unfenced(asText(value, name))), expected: "" };
+  const parts = isFields(value) ? cellsOf(value) : new Map();
+  const part = (key: string): string => asText(cell(parts, key), `${name}: ${key}`);
+  const literal = (): string =>
+    typeof cell(parts, "expected") === "string" ? part("expected") : pythonLiteral(cell(parts, "expected"));
+  const kind = Test.shape.kind.safeParse(cell(parts, "kind")).data;
+  if (kind && has(parts, "input")) {
+    return { kind, input: part("input"), expected: kind === "call" ? literal() : part("expected") };
+  }
+  if (has(parts, "call") && has(parts, "expected")) return { kind: "call", input: part("call"), expected: literal() };
+  if (has(parts, "stdout")) return { kind: "stdio", input: part("stdin"), expected: part("stdout") };
+  if (has(parts, "input") && has(parts, "output"))
+    return { kind: "stdio", input: part("input"), expected: part("output") };
+  throw new InputFault(`${name} is in no form that we read. ${TEST_FORMS}`);
+}
+
+/** A case that we wrote keeps the tests that were set aside in its evidence. They are tried again with the rest. */
+function testsSetAside(cells: Cells): unknown[] {
+  const evidence = cell(cells, "evidence");
+  const entries = isFields(evidence) ? (asList(evidence.set_aside) ?? []) : [];
+  return entries.filter(isFields).map(({ test }) => test);
+}
+
+function originsOf(cells: Cells): Named[] {
+  return (asList(cell(cells, "origins")) ?? []).flatMap((origin) => Named.safeParse(origin).data ?? []);
+}
+
+/** Whether the row's program is said to pass, so that it is no case but may help to repair the others. */
+export function isMarkedCorrect(cells: Cells): boolean {
+  return /^(true|yes|y|1|1\.0|correct|pass|passed)$/i.test(trimmed(cells, "correct"));
+}
+
+/** A row whose columns have our names. */
+export function caseFromRow(cells: Cells, place: string): FoundCase {
+  const code = (column: string): string => unfenced(text(cells, column));
+  const listed = asList(cell(cells, "tests"));
+  const script = listed ? "" : asserted(code("tests"));
+  const draft = draftOf({
+    place,
+    id: trimmed(cells, "id"),
+    problem: trimmed(cells, "problem"),
+    buggy_code: code("buggy_code"),
+    correct_code: code("correct_code"),
+    reference: code("reference"),
+    setup: code("setup"),
+    tests: [...(listed ?? []), ...testsSetAside(cells)]
+      .map(testOf)
+      .filter((test) => (test.input + test.expected).trim()),
+    bugs: texts(cells, "bugs").filter((bug) => bug !== ""),
+    source: trimmed(cells, "source"),
+    license: trimmed(cells, "license"),
+    group: trimmed(cells, "group"),
+    origins: originsOf(cells),
+  });
+  if (draft.buggy_code === "" && draft.correct_code === "" && (draft.reference === "" || has(cells, "buggy_code"))) {
+    throw new InputFault('the row has no program. Put the buggy one in "buggy_code".');
+  }
+  return {
+    kind: "case",
+    draft: draft.buggy_code === "" ? { ...draft, correct_code: draft.correct_code || draft.reference } : draft,
+    task: trimmed(cells, "task"),
+    split: splitOf(cells),
+    ...(script === "" ? {} : { testFiles: testFilesOf([{ name: "tests", code: script }]) }),
+  };
+}

@@ -1,0 +1,42 @@
+/**
+ * `return sorted(xs)` under a student's broken sort is a one-line change, and no repair: it leaves their work idle.
+ * Such a change is known by the program's still passing when the student's main loop is taken out.
+ */
+
+import { definedName, endOf, flatten, outline, type Statement, tokenCount } from "../outline.ts";
+import type { Splice } from "../splice.ts";
+import type { StatementEdit } from "./graft.ts";
+
+export interface MainLoop {
+  statement: Statement;
+  scope: string;
+}
+
+const LEAST_SHARE = 1 / 4;
+
+/** The longest loop of each function, and of the rest of the program, where it is a good part of that. */
+export function mainLoops(code: string): MainLoop[] {
+  const top = outline(code);
+  return [...new Set(top.map(definedName))].flatMap((scope) => {
+    const statements = top.filter((statement) => definedName(statement) === scope);
+    const size = statements.reduce((sum, statement) => sum + tokenCount(statement), 0);
+    const [longest] = flatten(statements)
+      .filter(({ key }) => /^(for|while) /.test(key))
+      .sort((a, b) => tokenCount(b) - tokenCount(a));
+    return longest && tokenCount(longest) >= size * LEAST_SHARE ? [{ statement: longest, scope }] : [];
+  });
+}
+
+/** The changes with `pass` for the loop. Null where they leave its function alone, or remove the loop openly. */
+export function withoutLoop(changes: readonly StatementEdit[], { statement, scope }: MainLoop): StatementEdit[] | null {
+  const [start, end] = [statement.start, endOf(statement)];
+  const splicesOf = ({ pieces }: StatementEdit): Splice[] => pieces.flatMap(({ splices }) => splices);
+  const removed = changes.flatMap(splicesOf).some((splice) => splice.start <= start && end <= splice.end);
+  if (removed || !changes.some((change) => change.scope === scope)) return null;
+  const isInside = (change: StatementEdit): boolean =>
+    splicesOf(change).some(
+      (splice) => splice.start < end && (splice.kind === "add" ? start < splice.start : start <= splice.start),
+    );
+  const pass = { kind: "drop" as const, start, end, insert: `${statement.indent}pass\n` };
+  return [...changes.filter((change) => !isInside(change)), { scope, pieces: [{ splices: [pass], size: 0 }] }];
+}

@@ -1,0 +1,224 @@
+// What each node of the dialogue graph does. graph.ts says which follows which.
+
+import type { Finding, RejectedDraft } from "../core/records.ts";
+import { plural } from "../core/text.ts";
+import {
+  type DraftKind,
+  type Drafts,
+  feedbackOn,
+  type Loop,
+  NO_DRAFTS,
+  passDraft,
+  rejectDraft,
+  verifyDraft,
+  type Writer,
+  writeDraft,
+} from "../engine/refine.ts";
+import type { TaskContext } from "../engine/task.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { ExecutedTurn, StudentContext } from "./checks/student-checks.ts";
+import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
+import { studentContext, tutorContext } from "./contexts.ts";
+import type { Profile, RejectedDialogue, Turn } from "./dialogue.ts";
+import {
+  type AwaitingTutor,
+  afterStudent,
+  afterTurn,
+  type DialogueState,
+  isFinished,
+  openingState,
+  openSteps,
+  type StudentTurn,
+  unprovenAmong,
+} from "./dialogue-state.ts";
+import { idsText } from "./dialogue-text.ts";
+import { type Mix, type State, stateAt } from "./states.ts";
+
+type Transcript = { turns: readonly Turn[] };
+
+export type DialogueGraphState = {
+  /** This attempt's finished rounds. */
+  dialogue: DialogueState;
+  /** Of the round in hand. */
+  studentDrafts: Drafts<ExecutedTurn>;
+  tutorDrafts: Drafts<TutorTurn>;
+  /** The attempts at the whole dialogue. */
+  dialogueDrafts: Drafts<Transcript>;
+  /** The first student turn depends on no tutor, so attempts share it unless it was what failed. */
+  firstTurnAttempt: number;
+  maxRounds: number;
+};
+
+export interface StudentSpec {
+  writer: Writer<ExecutedTurn, StudentContext, StudentTurn>;
+  attempts: number;
+  /** The dialogue as the student goes by it. Without this, they take the tutor's word for what is demonstrated. */
+  view?(dialogue: DialogueState): DialogueState;
+}
+
+export interface TutorSpec {
+  writer: Writer<TutorTurn, TutorContext, unknown>;
+  attempts: number;
+  /** The item that the tutor's calls are stored under, where it isn't the dialogue's. */
+  item?: string;
+}
+
+/** What the nodes depend on. */
+export interface DialogueSetup {
+  task: TaskContext;
+  sandbox: Sandbox;
+  /** With the seed and the attempt, it decides the states that are drawn. */
+  item: string;
+  profile: Profile;
+  mix: Mix;
+  student: StudentSpec;
+  tutor: TutorSpec;
+  /** Of the whole dialogue. */
+  attempts: number;
+  verifier?: NonNullable<DraftKind<Transcript, DialogueState>["verifier"]>;
+}
+
+type Update = Partial<DialogueGraphState>;
+
+interface Round {
+  attempt: number;
+  round: number;
+  state: State;
+  earlierAttempt: RejectedDraft | undefined;
+}
+
+function roundOf({ dialogue, dialogueDrafts }: DialogueGraphState, { task, item, mix }: DialogueSetup): Round {
+  const place = { attempt: dialogueDrafts.rejected.length + 1, round: dialogue.turns.length + 1 };
+  const state = stateAt(mix, { seed: task.agents.seed, item, ...place });
+  return { ...place, state, earlierAttempt: feedbackOn(dialogueDrafts, task) };
+}
+
+function studentLoop(now: DialogueGraphState, setup: DialogueSetup): Loop<StudentContext> {
+  const { task, sandbox, item, profile, student } = setup;
+  const { attempt, round, state, earlierAttempt } = roundOf(now, setup);
+  const dialogue = student.view?.(now.dialogue) ?? now.dialogue;
+  const given = { dialogue, state, profile, sandbox, earlierAttempt: round === 1 ? undefined : earlierAttempt };
+  const place = `${round === 1 ? now.firstTurnAttempt : attempt}/${round}/student`;
+  return { item, place, attempts: student.attempts, context: studentContext(given, task) };
+}
+
+export async function writeStudent(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
+  const { student, task } = setup;
+  return { studentDrafts: await writeDraft(student.writer, studentLoop(now, setup), now.studentDrafts, task) };
+}
+
+export async function verifyStudent(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
+  const { student, task } = setup;
+  return { studentDrafts: await verifyDraft(student.writer, studentLoop(now, setup), now.studentDrafts, task) };
+}
+
+function tutorLoop(now: DialogueGraphState, setup: DialogueSetup): Loop<TutorContext> {
+  const { task, sandbox, tutor } = setup;
+  const { attempt, round, state, earlierAttempt } = roundOf(now, setup);
+  const { assessment, ...said } = now.studentDrafts.draft as ExecutedTurn;
+  const dialogue = afterStudent(now.dialogue, said, assessment);
+  const context = tutorContext({ dialogue, state, sandbox, earlierAttempt }, task);
+  return { item: tutor.item ?? setup.item, place: `${attempt}/${round}/tutor`, attempts: tutor.attempts, context };
+}
+
+/** A round as it is kept, but for the drafts behind it. `state` is the one that its record teaches. */
+export function turnOf(dialogue: AwaitingTutor, state: State, answer: TutorTurn): Turn {
+  const demonstrated = demonstratedBy(answer, dialogue);
+  return {
+    state,
+    student: dialogue.said.message,
+    code: dialogue.said.code,
+    execution: dialogue.said.code === null ? null : dialogue.assessment.execution,
+    bugs: dialogue.assessment.bugs,
+    reopened: dialogue.reopened,
+    predicted_state: answer.state,
+    demonstrated,
+    decided_by_verifier: unprovenAmong(demonstrated, dialogue),
+    tutor: answer.reply.trim(),
+    rejected_student: [],
+    rejected_tutor: [],
+    recorded: [],
+  };
+}
+
+/** The tutor's accepted turn ends the round. */
+function withTutorDrafts(
+  { studentDrafts }: DialogueGraphState,
+  { dialogue, state }: TutorContext,
+  tutorDrafts: Drafts<TutorTurn>,
+): Update {
+  if (tutorDrafts.status !== "accepted") return { tutorDrafts };
+  const turn = {
+    ...turnOf(dialogue, state, tutorDrafts.draft),
+    rejected_student: studentDrafts.rejected,
+    rejected_tutor: tutorDrafts.rejected,
+    recorded: [...studentDrafts.recorded, ...tutorDrafts.recorded],
+  };
+  return { tutorDrafts, dialogue: afterTurn(dialogue, turn) };
+}
+
+export async function writeTutor(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
+  const loop = tutorLoop(now, setup);
+  return withTutorDrafts(now, loop.context, await writeDraft(setup.tutor.writer, loop, now.tutorDrafts, setup.task));
+}
+
+export async function verifyTutor(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
+  const loop = tutorLoop(now, setup);
+  return withTutorDrafts(now, loop.context, await verifyDraft(setup.tutor.writer, loop, now.tutorDrafts, setup.task));
+}
+
+/** Where another attempt follows, it starts from the opening. */
+function withDialogueDrafts({ dialogue }: DialogueGraphState, dialogueDrafts: Drafts<Transcript>): Update {
+  if (dialogueDrafts.status !== "regenerate") return { dialogueDrafts };
+  const opening = openingState(dialogue.kase, dialogue.plan);
+  return { dialogueDrafts, dialogue: opening, studentDrafts: NO_DRAFTS, tutorDrafts: NO_DRAFTS };
+}
+
+const attemptText = (attempt: RejectedDialogue): string => JSON.stringify(attempt);
+
+export async function verifyDialogue(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
+  const { task, item, attempts, verifier } = setup;
+  const kind = { verifier, textOf: ({ turns }: Transcript) => attemptText({ turns, failed: [] }) };
+  const finished = passDraft(kind, { turns: now.dialogue.turns }, now.dialogueDrafts, task);
+  if (finished.status === "accepted") return { dialogueDrafts: finished };
+  const loop = { item, place: "dialogue", attempts, context: openingState(now.dialogue.kase, now.dialogue.plan) };
+  return withDialogueDrafts(now, await verifyDraft(kind, loop, finished, task));
+}
+
+/** How an attempt ended. `student` and `tutor`: that side used up its drafts of a turn, which are in `failed`. */
+export function endingOf({ dialogue, studentDrafts, tutorDrafts }: DialogueGraphState): {
+  ending: "finished" | "round_cap" | "student" | "tutor";
+  failed: RejectedDraft[];
+} {
+  if (studentDrafts.status === "failed") return { ending: "student", failed: studentDrafts.rejected };
+  if (tutorDrafts.status === "failed") return { ending: "tutor", failed: tutorDrafts.rejected };
+  return { ending: isFinished(dialogue) ? "finished" : "round_cap", failed: [] };
+}
+
+function whyUnfinished(dialogue: DialogueState, { ending, failed }: ReturnType<typeof endingOf>): Finding[] {
+  const rounds = dialogue.turns.length;
+  if (ending === "round_cap") {
+    const open = idsText(openSteps(dialogue).map(({ id }) => id));
+    const tests = dialogue.assessment.execution.passed ? "the tests pass" : "a test still fails";
+    const message = `Not finished after ${plural(rounds, "round")}: ${tests}; steps open: ${open}.`;
+    return [{ check: ending, message }];
+  }
+  const lead = `In round ${rounds + 1} the ${ending}'s turn was rejected ${plural(failed.length, "time")}, last because:`;
+  return (failed.at(-1)?.findings ?? []).map(({ check, message }, index) => ({
+    check,
+    message: index === 0 ? `${lead} ${message}` : message,
+  }));
+}
+
+export function rejectAttempt(now: DialogueGraphState, { attempts }: DialogueSetup): Update {
+  const { turns } = now.dialogue;
+  const ended = endingOf(now);
+  const rejection = {
+    text: attemptText({ turns, failed: ended.failed }),
+    findings: whyUnfinished(now.dialogue, ended),
+  };
+  return {
+    ...withDialogueDrafts(now, rejectDraft(rejection, attempts, now.dialogueDrafts)),
+    firstTurnAttempt: now.firstTurnAttempt + Number(ended.ending === "student" && turns.length === 0),
+  };
+}
