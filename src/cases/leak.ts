@@ -32,6 +32,7 @@ export interface Exchange {
   studentText: string;
 }
 
+/** The most trial runs that one reply may cost. */
 const MAX_RUNS = 16;
 const RUNS_PER_FRAGMENT = 3;
 const MAX_FRAGMENTS = 12;
@@ -58,14 +59,14 @@ function openBugs(kase: AdmittedCase, code: string): OpenBug[] {
     const fix = lines.filter((added) => added.length > 4).map((added) => ({ added, removed: [], left: [], right: [] }));
     return [{ id: 0, fix, target: () => targetOf(code) }];
   }
-  const standing = studentProgramOf(kase, code);
-  const open = kase.evidence.bugs.filter(({ id }) => standing.pending.get(id)?.length);
+  const program = studentProgramOf(kase, code);
+  const open = kase.evidence.bugs.filter(({ id }) => program.pending.get(id)?.length);
   return open.map((bug) => {
     const others = open.filter((other) => other !== bug).map(({ id }) => id);
     return {
       id: bug.id,
       fix: fixWordsOf(readProgram(fixedProgram(kase, bug)), fixed),
-      target: () => targetOf(withFixes(standing, others) ?? withFixesForced(standing, others)),
+      target: () => targetOf(withFixes(program, others) ?? withFixesForced(program, others)),
     };
   });
 }

@@ -14,6 +14,7 @@ export interface Health {
 }
 
 export const LONGEST_CALL_MS = 600_000;
+/** Caps the wait between tries, whatever Retry-After asks for. */
 const LONGEST_WAIT_MS = 60_000;
 const MOST_GIVEN_UP = 20;
 

@@ -12,6 +12,7 @@ export interface Repetition {
 const PHRASE_WORDS = 4;
 const OPENING_WORDS = 3;
 const MOST_OPENINGS = 5000;
+/** Repeats are estimated in tables of a fixed size, so that memory stays the same however large the run. */
 const BITS = 2 ** 25;
 /** Scripts that are written without spaces are taken a character at a time. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}_'’]+/gu;

@@ -26,6 +26,7 @@ interface Input {
   describe: boolean;
 }
 
+/** How many of the most similar correct submissions a repair may borrow from. */
 const NEAREST = 20;
 
 const isBlank = (text: string): boolean => text.trim() === "";

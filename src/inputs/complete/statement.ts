@@ -15,6 +15,7 @@ type Context = Pick<Case, "setup" | "tests" | "correct_code"> & { sandbox: Sandb
 type StatementCheck = Check<{ statement: string }, Context>;
 
 const TESTS_SHOWN = 8;
+/** In characters. A shorter text is not taken for a statement. */
 const LEAST_LENGTH = 20;
 /** A shorter line, such as `return total`, is as likely to be plain English. */
 const TELLING_TOKENS = 6;
