@@ -1,7 +1,7 @@
 import type { Agent } from "./agent.ts";
 import { ruling } from "./ruling.ts";
 
-/** Judges whether a finished dialogue holds together. */
+/** Says whether a finished dialogue holds together. */
 export const dialogueVerifier = {
   name: "dialogue_verifier",
   role: "verifier",

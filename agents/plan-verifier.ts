@@ -1,7 +1,7 @@
 import type { Agent } from "./agent.ts";
 import { ruling } from "./ruling.ts";
 
-/** Judges whether a plan is consistent and technically right. */
+/** Says whether a plan is consistent and technically right. */
 export const planVerifier = {
   name: "plan_verifier",
   role: "verifier",

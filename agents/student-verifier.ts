@@ -1,7 +1,7 @@
 import type { Agent } from "./agent.ts";
 import { ruling } from "./ruling.ts";
 
-/** Judges whether a student turn shows its drawn state. */
+/** Says whether a student turn shows its drawn state. */
 export const studentVerifier = {
   name: "student_verifier",
   role: "verifier",

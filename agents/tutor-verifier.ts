@@ -1,7 +1,7 @@
 import type { Agent } from "./agent.ts";
 import { ruling } from "./ruling.ts";
 
-/** Judges whether a tutor turn is right, fits the dialogue and keeps the fix back. */
+/** Says whether a tutor turn is right, fits the dialogue and keeps the fix back. */
 export const tutorVerifier = {
   name: "tutor_verifier",
   role: "verifier",

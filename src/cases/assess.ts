@@ -19,12 +19,12 @@ function setsToTry(ids: number[], { own }: StudentProgram): number[][] {
 }
 
 /** A bug that no run showed repaired is present, unless the runs had to discard what may have been its repair. */
-function statusOfOpen(standing: StudentProgram, id: number, open: number[]): BugStatus {
-  if (withFixes(standing, but(open, id)) !== null) return "present";
-  const attempts = attemptsAt(standing, open);
-  const discarded = attemptsAt(standing, but(open, id));
-  const isTangled = attemptsAt(standing, [id]).some((change) => discarded.includes(change));
-  return !isTangled && standing.own.every((change) => attempts.includes(change)) ? "present" : "unknown";
+function statusOfOpen(studentProgram: StudentProgram, id: number, open: number[]): BugStatus {
+  if (withFixes(studentProgram, but(open, id)) !== null) return "present";
+  const attempts = attemptsAt(studentProgram, open);
+  const discarded = attemptsAt(studentProgram, but(open, id));
+  const isTangled = attemptsAt(studentProgram, [id]).some((change) => discarded.includes(change));
+  return !isTangled && studentProgram.own.every((change) => attempts.includes(change)) ? "present" : "unknown";
 }
 
 /** A bug is repaired when the program passes with other bugs' fixes applied. Passing tests are never counted. */
@@ -34,16 +34,19 @@ export async function assess(kase: AdmittedCase, code: string, sandbox: Sandbox)
   if (execution.passed || ids.length <= 1) {
     return { execution, bugs: ids.map(() => (execution.passed ? "repaired" : "present")) };
   }
-  const standing = studentProgramOf(kase, code);
-  const tried = new Map([[standing.student.text, false]]);
+  const studentProgram = studentProgramOf(kase, code);
+  const tried = new Map([[studentProgram.student.text, false]]);
   let open = ids;
-  for (const set of setsToTry(ids, standing)) {
+  for (const set of setsToTry(ids, studentProgram)) {
     if (but(open, ...set).length === 0) continue;
-    const program = withFixes(standing, set) ?? withFixesForced(standing, set);
+    const program = withFixes(studentProgram, set) ?? withFixesForced(studentProgram, set);
     if (!tried.has(program)) tried.set(program, await passes(kase, program, sandbox));
     // The program itself fails, so at least one bug must stay open.
     const left = open.filter((id) => set.includes(id));
     if (tried.get(program) && left.length > 0) open = left;
   }
-  return { execution, bugs: ids.map((id) => (open.includes(id) ? statusOfOpen(standing, id, open) : "repaired")) };
+  return {
+    execution,
+    bugs: ids.map((id) => (open.includes(id) ? statusOfOpen(studentProgram, id, open) : "repaired")),
+  };
 }

@@ -92,7 +92,7 @@ function describeFix({ line, before, after }: Bug): string {
   return `change${quote(before)}to${quote(after)}`;
 }
 
-/** Gives the fix away: for planners, students and judges, never for a tutor. */
+/** Gives the fix away: for planners, students, verifiers and the judge, never for a tutor. */
 export function describeBug({ tests, evidence }: AdmittedCase, bug: Bug): string {
   const shown = describeResult(tests[bug.test] as Test, bug.result);
   const lead = evidence.bugs.length > 1 ? "Evidence, the other bugs being fixed" : "Evidence";

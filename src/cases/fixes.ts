@@ -89,25 +89,27 @@ function pendingOf({ pending }: StudentProgram, bugIds: readonly number[]): Spli
 }
 
 /** The student's program with those bugs' fixes, or null where the student's own changes are in their way. */
-export function withFixes(standing: StudentProgram, bugIds: readonly number[]): string | null {
-  const merged = mergeInto(standing.student, standing.base, pendingOf(standing, bugIds));
-  return merged === null || standing.renames.size === 0 ? merged : renamed(readProgram(merged), standing.renames);
+export function withFixes(studentProgram: StudentProgram, bugIds: readonly number[]): string | null {
+  const merged = mergeInto(studentProgram.student, studentProgram.base, pendingOf(studentProgram, bugIds));
+  return merged === null || studentProgram.renames.size === 0
+    ? merged
+    : renamed(readProgram(merged), studentProgram.renames);
 }
 
 /** The student's own changes on the lines of those bugs. */
-export function attemptsAt(standing: StudentProgram, bugIds: readonly number[]): Change[] {
-  const sites = pendingOf(standing, bugIds);
+export function attemptsAt(studentProgram: StudentProgram, bugIds: readonly number[]): Change[] {
+  const sites = pendingOf(studentProgram, bugIds);
   const onItsLine = (change: Change, site: Splice): boolean =>
-    site.kind !== "add" && change.before !== undefined && change.before === lineAt(standing.base, site.start);
-  return standing.own.filter((change) => sites.some((site) => collides(change, site) || onItsLine(change, site)));
+    site.kind !== "add" && change.before !== undefined && change.before === lineAt(studentProgram.base, site.start);
+  return studentProgram.own.filter((change) => sites.some((site) => collides(change, site) || onItsLine(change, site)));
 }
 
 /** Like `withFixes`, but the fixes replace the student's attempts at them. For running only: comments are lost. */
-export function withFixesForced(standing: StudentProgram, bugIds: readonly number[]): string {
-  const attempts = attemptsAt(standing, bugIds);
-  const kept = standing.own.filter((change) => !attempts.includes(change));
-  const code = spliced(standing.base.text, [...kept, ...pendingOf(standing, bugIds)]);
-  return renamed(readProgram(code), standing.renames);
+export function withFixesForced(studentProgram: StudentProgram, bugIds: readonly number[]): string {
+  const attempts = attemptsAt(studentProgram, bugIds);
+  const kept = studentProgram.own.filter((change) => !attempts.includes(change));
+  const code = spliced(studentProgram.base.text, [...kept, ...pendingOf(studentProgram, bugIds)]);
+  return renamed(readProgram(code), studentProgram.renames);
 }
 
 /**

@@ -69,8 +69,8 @@ function slipsOn({ tokens }: Line): Splice[] {
 /** Small edits near the place where the bug is in the student's program, the nearest lines first. */
 function slipsNear(kase: AdmittedCase, code: string, bugId: number, key: RandomKey): Splice[] {
   const program = readProgram(code);
-  const standing = studentProgramOf(kase, code);
-  const fixed = readProgram(withFixes(standing, [bugId]) ?? withFixesForced(standing, [bugId]));
+  const studentProgram = studentProgramOf(kase, code);
+  const fixed = readProgram(withFixes(studentProgram, [bugId]) ?? withFixesForced(studentProgram, [bugId]));
   const site = changesBetween(program, fixed)[0];
   if (!site) return [];
   const at = program.lines.findLastIndex(({ start }) => start <= site.start - (site.kind === "add" ? 1 : 0));

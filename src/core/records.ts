@@ -43,7 +43,7 @@ export const Provenance = z.strictObject({
   seed: z.int(),
   drafts: z.int(),
   checks: z.array(z.string()),
-  /** Empty when no model judged the record. */
+  /** The verifiers that it passed. Empty when there were none. */
   judges: z.array(z.string()),
 });
 export type Provenance = z.infer<typeof Provenance>;

@@ -10,7 +10,7 @@ const common = {
   /** The dialogue, case or problem that the record follows from. */
   source_id: z.string(),
   group: z.string(),
-  /** How far the record was verified: the names of the checks and judges that passed it. */
+  /** How far the record was verified: the names of the checks and verifiers that passed it. */
   verified_by: z.array(z.string()),
   prompt: z.array(Message),
 };

@@ -81,7 +81,7 @@ function workOf({ settings, templates, checks }: SessionOptions, models: Models)
   return [shaping, templates, ROLES.map(models.identity), ...checks.filter(({ plugin }) => plugin).map(infoOf)];
 }
 
-type CloseLater = <Part extends { close(): Promise<void> }>(part: Part) => Part;
+type CloseLater = <Resource extends { close(): Promise<void> }>(resource: Resource) => Resource;
 
 async function assemble(
   options: SessionOptions,
@@ -140,9 +140,9 @@ export async function withSession<Result>(
   const others = new Set((options.reuse ?? []).map(databaseIn).filter((other) => other !== own));
   if (settings.budget !== null) await requirePrices(settings, undefined, extraRoles);
   const opened: { close(): Promise<void> }[] = [];
-  const closeLater: CloseLater = (part) => {
-    opened.unshift(part);
-    return part;
+  const closeLater: CloseLater = (resource) => {
+    opened.unshift(resource);
+    return resource;
   };
   try {
     const reuse: Store[] = [];
@@ -155,6 +155,6 @@ export async function withSession<Result>(
     if (session.runner.isComplete()) await endBudget(store);
     return result;
   } finally {
-    for (const part of opened) await part.close();
+    for (const resource of opened) await resource.close();
   }
 }

@@ -8,18 +8,18 @@ import { studentBinding } from "../tutoring/writers.ts";
 import { NO_PLAN } from "./deployed.ts";
 
 /** After this many right answers to one step, the student moves on whether the tutor marks it or not. */
-const PATIENCE = 2;
+const ANSWERS_TO_MOVE_ON = 2;
 
 const REPAIR_ONE =
   "Answer the tutor, and send your program with the change made. Mend only the fault that the conversation has " +
   "come to, and undo any wrong attempt.";
 
-/** Where execution can speak of a repair, the student goes by it, and elsewhere by the tutor or their own patience. */
+/** Where execution can speak of a repair, the student goes by it, and elsewhere by the tutor or by how often they have answered. */
 function progressOf(dialogue: DialogueState, answered: ReadonlyMap<number, number>): number[] {
   const isDone = (step: Step): boolean => {
     const status = step.kind === "repair" && step.bugs.length > 0 ? repairStatus(step, dialogue.assessment) : "unknown";
     if (status !== "unknown") return status === "repaired";
-    return dialogue.demonstrated.includes(step.id) || (answered.get(step.id) ?? 0) >= PATIENCE;
+    return dialogue.demonstrated.includes(step.id) || (answered.get(step.id) ?? 0) >= ANSWERS_TO_MOVE_ON;
   };
   return dialogue.plan.steps.filter(isDone).map(({ id }) => id);
 }

@@ -168,9 +168,9 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
   }
 
   /** Decided while the call still holds its place, so that the next in line sees a fatal error or a pause. */
-  async function waitAfter(setback: FailedSend, query: Query, key: string, counts: FaultCounts): Promise<number> {
+  async function waitAfter(failed: FailedSend, query: Query, key: string, counts: FaultCounts): Promise<number> {
     checkAlive();
-    const { fault, retryAfterMs, sent, sentAt } = setback;
+    const { fault, retryAfterMs, sent, sentAt } = failed;
     const { kind } = fault;
     if ((kind === "request" || kind === "server") && query.adapt(fault.message, sent)) return 0;
     const message = quotable(fault.message, apiKey);

@@ -91,7 +91,7 @@ function shownOutput({ actual = "", unprompted }: Report, { expected }: Test): s
   return unprompted !== undefined && gap(unprompted) < gap(actual) ? unprompted : actual;
 }
 
-function judge(report: Report, prepared: Prepared): TestResult {
+function resultOf(report: Report, prepared: Prepared): TestResult {
   const { verdict = "error", line = 0, printed = "", steps = 0 } = report;
   const actual = shownOutput(report, prepared.test);
   const wrong = verdict === "pass" ? mismatch({ ...report, actual }, prepared) : undefined;
@@ -143,7 +143,7 @@ export async function runSubmission(backend: Backend, submission: Submission): P
   const results: TestResult[] = [];
   while (results.length < tests.length) {
     for (const report of await runSome(backend, submission, setup, tests.slice(results.length))) {
-      const result = judge(report, tests[results.length] as Prepared);
+      const result = resultOf(report, tests[results.length] as Prepared);
       results.push(result);
       if (submission.stopAtFailure && result.verdict !== "pass") return results;
     }

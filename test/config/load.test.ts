@@ -43,7 +43,7 @@ test.each([
   await expect(loadConfig({ config: file(text) })).rejects.toThrow(message);
 });
 
-test("the published schemas are those of the code (npm run schemas rewrites them)", () => {
+test("the published schemas are those of the code (npm run generated rewrites them)", () => {
   const published = readdirSync(packagePath("schemas")).map((name) => [
     name,
     readFileSync(packagePath("schemas", name), "utf8"),

@@ -24,14 +24,18 @@ beforeAll(async () => {
 });
 
 const range = { min: 3, max: 8 };
-const seated = (plans, label = "m") => tutorUnderTest(label, { model: "m", plans });
+const tutorWith = (plans, label = "m") => tutorUnderTest(label, { model: "m", plans });
 const asked = ({ requests }, agent) => requests.filter((request) => request.agent === agent);
 
-/** The same workshop, with the students played offline. */
+/** The same context, with the students played offline. */
 function withOfflineStudents(context) {
   const { agents } = taskContextOf(null);
-  const pick = (part) => (part.agent.name.startsWith(studentBinding.agent.name) ? agents : context.agents);
-  const routed = { ask: (part, ...rest) => pick(part).ask(part, ...rest), modelOf: (part) => pick(part).modelOf(part) };
+  const pick = (binding) => (binding.agent.name.startsWith(studentBinding.agent.name) ? agents : context.agents);
+  const routed = {
+    ask: (binding, ...rest) => pick(binding).ask(binding, ...rest),
+    modelOf: (binding) => pick(binding).modelOf(binding),
+    hasModel: (binding) => pick(binding).hasModel(binding),
+  };
   return { ...context, agents: { ...context.agents, ...routed } };
 }
 
@@ -39,7 +43,7 @@ async function trial(
   context,
   { plan = PLAN, plans = "verified", label = "m", rounds = 12, mix = { correct: 1 } } = {},
 ) {
-  const outcome = await trialTask(seated(plans, label)).run(
+  const outcome = await trialTask(tutorWith(plans, label)).run(
     `case/v/${label}`,
     {
       ...{ case: kase, student: "case/v", plan, profile: { background: "New.", misconceptions: ["None."] } },
@@ -57,19 +61,21 @@ const marking = (demonstrated) => ({
 describe.each([
   ["a model's", (context) => context],
   ["an offline", withOfflineStudents],
-])("%s student", (_, casting) => {
+])("%s student", (_, withOfflineStudents) => {
   test("repairs the program with a tutor who never marks a step, and the dialogue reaches the cap", async () => {
-    const { ending, repaired, turns } = await trial(casting(taskContextOf(marking(false))), { rounds: 8 });
+    const { ending, repaired, turns } = await trial(withOfflineStudents(taskContextOf(marking(false))), { rounds: 8 });
     expect([ending, repaired, turns.length]).toEqual(["round_cap", true, 8]);
   });
 
   test("doesn't fail for a tutor who marks every step at once", async () => {
     const mix = { correct: 0.6, incorrect: 0.4 };
-    expect(await trial(casting(taskContextOf(marking(true))), { mix })).toMatchObject({ ending: "finished" });
+    expect(await trial(withOfflineStudents(taskContextOf(marking(true))), { mix })).toMatchObject({
+      ending: "finished",
+    });
   });
 
   test("gets on with a plan that names no bugs, and with no plan", async () => {
-    const context = casting(taskContextOf({}));
+    const context = withOfflineStudents(taskContextOf({}));
     expect(await trial(context, { plan: planOf(PLAN), plans: "own" })).toMatchObject({ ending: "finished" });
     const { ending, turns } = await trial(context, { plan: NO_PLAN, plans: "none" });
     expect(ending).toBe("finished");
@@ -78,11 +84,11 @@ describe.each([
 
   test("opens alike and draws the same states, whatever the tutor's plan", async () => {
     const options = { rounds: 3, mix: { question: 0.5, confusion: 0.5, correct: 0 } };
-    const first = await trial(casting(taskContextOf({})), {
+    const first = await trial(withOfflineStudents(taskContextOf({})), {
       ...options,
       plan: { ...PLAN, steps: PLAN.steps.slice(2) },
     });
-    const second = await trial(casting(taskContextOf({})), {
+    const second = await trial(withOfflineStudents(taskContextOf({})), {
       ...options,
       plan: NO_PLAN,
       plans: "none",
@@ -125,7 +131,7 @@ test("a judge that can't be read leaves the turn unscored", async () => {
 
 test("a tutor's own plan is reviewed and never corrected", async () => {
   const review = async (script) => {
-    const outcome = await ownPlanTask(seated("own")).run(
+    const outcome = await ownPlanTask(tutorWith("own")).run(
       "case/m",
       { case: kase, range, template: null },
       taskContextOf(script),
@@ -148,29 +154,29 @@ test("a tutor's own plan is reviewed and never corrected", async () => {
   });
 });
 
-describe("a person in the student's seat", () => {
-  async function sit(script, student) {
+describe("a person as the student", () => {
+  async function converseWith(script, student) {
     const context = taskContextOf(script);
     const events: { kind: string }[] = [];
-    const room = { testedTutor: seated("verified"), context, onEvent: (event) => void events.push(event) };
+    const room = { testedTutor: tutorWith("verified"), context, onEvent: (event) => void events.push(event) };
     return { ...(await converse(openingState(kase, PLAN), student, room)), context, events };
   }
 
   test("is tutored, like a simulated student, with the prompts of the training records, byte for byte", async () => {
     const evaluated = taskContextOf({});
     const { turns } = await trial(evaluated);
-    const dialogue = { id: "d", plan: PLAN, turns, provenance: { checks: [], judges: [] } } as never;
+    const row = { id: "d", plan: PLAN, turns, provenance: { checks: [], judges: [] } } as never;
     const rules = { templates, checks: BUILT_IN_CHECKS, settings: TutoringSettings.parse({}) };
-    const prompts = tutoringRecords(kase, dialogue, rules).sft.map(({ prompt }) => prompt);
-    const { context, dialogue } = await sit(
+    const prompts = tutoringRecords(kase, row, rules).sft.map(({ prompt }) => prompt);
+    const { context, dialogue } = await converseWith(
       {},
       turns.map(({ student, code }) => ({ message: student, code })),
     );
     expect(dialogue.demonstrated).toEqual([1, 2, 3, 4]);
     expect(asked(context, "trained_tutor").map(({ messages }) => messages)).toEqual(prompts);
     expect(asked(evaluated, "trained_tutor").map(({ messages }) => messages)).toEqual(prompts);
-    await ownPlan(kase, seated("own"), { context, log: silentLog, range });
-    expect(asked(context, "trained_planner")[0].messages).toEqual(planningRecords(kase, dialogue, rules)[0]?.prompt);
+    await ownPlan(kase, tutorWith("own"), { context, log: silentLog, range });
+    expect(asked(context, "trained_planner")[0].messages).toEqual(planningRecords(kase, row, rules)[0]?.prompt);
   });
 
   test("loses no message or code to an unreadable answer or an outage", async () => {
@@ -178,7 +184,7 @@ describe("a person in the student's seat", () => {
       if (attempt.startsWith("2/")) throw new ModelError("The server is down.");
       return attempt.startsWith("1/") ? "{" : usual();
     };
-    const { dialogue, events, unanswered } = await sit({ trained_tutor }, [
+    const { dialogue, events, unanswered } = await converseWith({ trained_tutor }, [
       { message: "One.", code: FIXED },
       { message: "Two." },
       {},
@@ -192,13 +198,13 @@ describe("a person in the student's seat", () => {
   });
 
   test("isn't credited with a repair that running the code refutes", async () => {
-    const { dialogue } = await sit(marking(true), [{ code: program({ start: "0" }) }]);
+    const { dialogue } = await converseWith(marking(true), [{ code: program({ start: "0" }) }]);
     expect(dialogue.demonstrated).toEqual([1, 2, 3]);
   });
 
   test("gets a plan from the evidence when the model can write none", async () => {
     const context = taskContextOf({ trained_planner: () => "No." });
-    const { steps } = await ownPlan(kase, seated("own"), { context, log: silentLog, range });
+    const { steps } = await ownPlan(kase, tutorWith("own"), { context, log: silentLog, range });
     expect(
       steps
         .filter(({ kind }) => kind === "repair")

@@ -9,7 +9,7 @@ import { fileOf, jsonl, rowsOf } from "./rig.ts";
 const problems = (count: number, from = 0) =>
   Array.from({ length: count }, (_, n) => ({ id: `p${from + n}`, question: `Find x if x = ${from + n}.`, answer: 1 }));
 
-function scene(rows: unknown[]) {
+function importOf(rows: unknown[]) {
   const input = fileOf("a.jsonl", jsonl(rows));
   const out = join(dirname(input), "out", "b.jsonl");
   const run = async (options = {}) => {
@@ -28,7 +28,7 @@ describe("splits", () => {
       { id: "b", premises: ["owls  fly", "Bo is a bat."], question: "Does Bo fly?" },
       { id: "c", premises: ["Bo sleeps."], question: "does Bo fly" },
     ];
-    const { splits, rows, files } = await scene([...problems(47), ...related]).run();
+    const { splits, rows, files } = await importOf([...problems(47), ...related]).run();
     expect(splits.validation).toBe(0);
     expect(Math.abs(splits.test - 10)).toBeLessThanOrEqual(1);
     expect(rows.slice(0, 3).map(({ group }) => group)).toEqual(["a", "a", "a"]);
@@ -36,7 +36,7 @@ describe("splits", () => {
   });
 
   test("adding inputs moves no old one", async () => {
-    const { run, rewrite } = scene(problems(10));
+    const { run, rewrite } = importOf(problems(10));
     const before = splitsOf((await run()).rows);
     rewrite([...problems(90, 10), ...problems(10)]);
     const after = await run();
@@ -46,7 +46,7 @@ describe("splits", () => {
 
   test("an input that joins two groups across splits is reported", async () => {
     const rows = ["Owls fly.", "Bats fly."].map((premise, id) => ({ id, premises: [premise], question: `Q${id}?` }));
-    const { run, rewrite } = scene(rows);
+    const { run, rewrite } = importOf(rows);
     expect((await run()).splits).toMatchObject({ train: 1, test: 1 });
     rewrite([...rows, { id: "both", premises: ["Owls fly.", "Bats fly."], question: "Both?" }]);
     expect(await run()).toMatchObject({
@@ -56,7 +56,7 @@ describe("splits", () => {
   });
 
   test("the output imports to itself, even under another seed", async () => {
-    const { run, out } = scene(problems(20));
+    const { run, out } = importOf(problems(20));
     await run();
     const again = join(dirname(out), "again.jsonl");
     await importInputs({ inputs: [out], out: again, seed: 5 });
@@ -64,7 +64,7 @@ describe("splits", () => {
   });
 
   test("rows keep the split that they name, and an empty one is reported", async () => {
-    const report = await scene(problems(5).map((row) => ({ ...row, split: "Train" }))).run();
+    const report = await importOf(problems(5).map((row) => ({ ...row, split: "Train" }))).run();
     expect(report).toMatchObject({ splits: { train: 5 }, notes: [expect.stringContaining("No problems are in test")] });
   });
 
@@ -73,21 +73,21 @@ describe("splits", () => {
       { ...problems(1)[0], group: "week1" },
       { correct_code: "x = 1", group: "week1", split: "validation" },
     ];
-    expect((await scene(rows).run()).rows).toMatchObject([{ id: "p0", split: "validation" }]);
+    expect((await importOf(rows).run()).rows).toMatchObject([{ id: "p0", split: "validation" }]);
   });
 
   test("a limit takes from each group in turn, and raising it ends where a whole import would", async () => {
     const rows = problems(40).map((row, n) => ({ ...row, group: `g${n % 10}` }));
-    const { run } = scene(rows);
+    const { run } = importOf(rows);
     expect(await run({ limit: 10 })).toMatchObject({ accepted: 10, groups: 10 });
-    expect((await run()).rows).toEqual((await scene(rows.toReversed()).run()).rows);
+    expect((await run()).rows).toEqual((await importOf(rows.toReversed()).run()).rows);
   });
 });
 
 describe("nothing is lost", () => {
   test("duplicates and bad rows are in the rejects, and a repeated id is renamed", async () => {
     const [first, second] = problems(2);
-    const { run } = scene([first, { ...first, id: "copy" }, { ...second, id: "p0" }, { question: "" }]);
+    const { run } = importOf([first, { ...first, id: "copy" }, { ...second, id: "p0" }, { question: "" }]);
     const { rows, files, notes, duplicates } = await run();
     expect(rows.map(({ id }) => id)).toEqual(["p0", expect.stringMatching(/^p0~/)]);
     expect(notes).toEqual([expect.stringContaining('a.jsonl:3 repeats the id "p0"')]);
@@ -99,7 +99,7 @@ describe("nothing is lost", () => {
   });
 
   test("an input is never overwritten", async () => {
-    const { input } = scene(problems(1));
+    const { input } = importOf(problems(1));
     for (const inputs of [[input], [dirname(input)]]) {
       await expect(importInputs({ inputs, out: input })).rejects.toThrow(/is one of the inputs/);
     }
@@ -107,18 +107,18 @@ describe("nothing is lost", () => {
   });
 
   test("an output that is named for another format is refused", async () => {
-    const { input } = scene(problems(1));
+    const { input } = importOf(problems(1));
     await expect(importInputs({ inputs: [input], out: `${input}.csv` })).rejects.toThrow(/ends in \.jsonl/);
   });
 
   test("the output isn't read back when it lies among the inputs", async () => {
-    const { run, input } = scene(problems(3));
+    const { run, input } = importOf(problems(3));
     await run({ inputs: [dirname(input)] });
     expect(await run({ inputs: [dirname(input)] })).toMatchObject({ accepted: 3, rejected: 0 });
   });
 
   test("a file with nothing readable is the user's error, and leaves the last output", async () => {
-    const { run, rewrite, out } = scene(problems(3));
+    const { run, rewrite, out } = importOf(problems(3));
     await run();
     rewrite([{ name: "x" }]);
     await expect(run()).rejects.toThrow(UserError);
@@ -126,7 +126,7 @@ describe("nothing is lost", () => {
   });
 
   test("an interrupted import leaves the last finished output", async () => {
-    const { run, rewrite } = scene(problems(3));
+    const { run, rewrite } = importOf(problems(3));
     await run();
     rewrite([...problems(1), { problem: "P.", buggy_code: "x", correct_code: "y", tests: ["assert z"] }]);
     const report = await run({ signal: AbortSignal.abort() });
@@ -135,12 +135,12 @@ describe("nothing is lost", () => {
   });
 
   test("a dry run writes nothing", async () => {
-    const { run, input } = scene(problems(3));
+    const { run, input } = importOf(problems(3));
     expect(await run({ dryRun: true })).toMatchObject({ accepted: 3, written: false, forecast: { calls: 0 } });
     expect(readdirSync(dirname(input))).toEqual(["a.jsonl"]);
   });
 
   test("a field that doesn't exist can't be mapped", async () => {
-    await expect(scene(problems(1)).run({ columns: { code: "x" } })).rejects.toThrow(/The fields are .*buggy_code/);
+    await expect(importOf(problems(1)).run({ columns: { code: "x" } })).rejects.toThrow(/The fields are .*buggy_code/);
   });
 });

@@ -8,6 +8,7 @@ import { mix } from "../../src/commands/mix/mix.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { createCatchCounter } from "../../src/corpus/report/catches.ts";
 import { wilsonInterval } from "../../src/corpus/report/variant-report.ts";
+import { BUILT_IN_CHECKS } from "../../src/registry.ts";
 import { calibrate } from "../../src/tutoring/mix/calibrate.ts";
 import { paceOfSteps } from "../../src/tutoring/mix/pace.ts";
 import { advancingShare, predict } from "../../src/tutoring/mix/predict.ts";
@@ -96,7 +97,7 @@ test("the paper preset turns our checks off, but not its verifiers or what the u
 
 test("a check is credited alone only with drafts in which nothing else found a fault", () => {
   const found = (...checks) => checks.map((check) => ({ check, message: "" }));
-  const counter = createCatchCounter();
+  const counter = createCatchCounter(BUILT_IN_CHECKS);
   counter.drafts([
     { text: "", findings: found("a", "a") },
     { text: "", findings: found("a", "b") },

@@ -52,7 +52,6 @@ test("a user's own change to the release's run still asks the model", async () =
   expect(requests).toContain("POST /v1/chat/completions");
 });
 
-// verify takes a student verifier that only records for one that can reject, and so misses the recorded finding.
 test("a run verifies when a finding was recorded beside a verifier that only records", async () => {
   const report = await verify({ dir: copyOf("recorded")("recorded"), sandbox: "embedded" });
   expect(report.disagreements).toEqual([]);

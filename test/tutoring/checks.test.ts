@@ -15,7 +15,7 @@ const HALF = program({ start: "0" });
 const names = (findings) => [...new Set(findings.map(({ check }) => check))];
 const earlier = { student: "It fails.", tutor: "What is `total` at first?", code: null, state: "start" };
 
-async function sceneAt(demonstrated, code = program()) {
+async function dialogueAt(demonstrated, code = program()) {
   return {
     ...openingState(kase, PLAN),
     turns: [earlier],
@@ -70,7 +70,7 @@ describe("a student's turn", () => {
     from = program(),
     verifierDecides = false,
   }) {
-    const dialogue = await sceneAt(done, from);
+    const dialogue = await dialogueAt(done, from);
     const turn = await executeTurn({ message, code }, dialogue, sandbox);
     return names(await runChecks(STUDENT_CHECKS, turn, { dialogue, state, sandbox, verifierDecides }, {}));
   }
@@ -120,8 +120,8 @@ describe("a tutor's turn", () => {
     verifierDecides = false,
     ...turn
   }) {
-    const dialogue = await sceneAt(done, turn.from);
-    const dialogue = afterStudent(dialogue, { message: said, code }, code && (await assess(kase, code, sandbox)));
+    const before = await dialogueAt(done, turn.from);
+    const dialogue = afterStudent(before, { message: said, code }, code && (await assess(kase, code, sandbox)));
     const decisions =
       turn.decisions ?? openSteps(dialogue).map(({ id }) => ({ step: id, demonstrated: marks.includes(id) }));
     const draft = { state: read, decisions, reply: turn.reply ?? "What happens next?" };
@@ -167,7 +167,7 @@ describe("a tutor's turn", () => {
 
 test("a step reopens when its bug returns", async () => {
   const dialogue = afterStudent(
-    await sceneAt([1, 2], HALF),
+    await dialogueAt([1, 2], HALF),
     { message: "Back again.", code: program() },
     await assess(kase, program(), sandbox),
   );

@@ -7,6 +7,7 @@ import { verifyIn } from "../../src/commands/verify/verify.ts";
 import { contentHash } from "../../src/core/hash.ts";
 import { writeAnswer } from "../../src/corpus/answer-rows.ts";
 import { writeCase } from "../../src/corpus/dialogue-rows.ts";
+import { recordSettingsOf } from "../../src/corpus/manifest.ts";
 import { readManifest } from "../../src/corpus/reader.ts";
 import { openCorpusWriter } from "../../src/corpus/writer.ts";
 import { SandboxError, UserError, verify } from "../../src/index.ts";
@@ -46,7 +47,7 @@ function coverTracks(dir) {
   const writer = openCorpusWriter(dir);
   for (const kase of rowsIn(dir, "cases.jsonl")) {
     const dialogues = rowsIn(dir, "dialogues.jsonl").filter(({ case_id }) => case_id === kase.id);
-    writeCase(writer, kase, dialogues, { templates, settings: settings.tutoring });
+    writeCase(writer, kase, dialogues, recordSettingsOf(readManifest(dir)));
   }
   for (const problem of rowsIn(dir, "problems.jsonl")) {
     const answer = rowsIn(dir, "answers.jsonl").find(({ id }) => id === problem.id);

@@ -42,7 +42,7 @@ describe.skipIf(!REDIS_SERVER)("with redis-server or valkey-server installed", (
     const database = join(mkdtempSync(join(tmpdir(), "queue-")), "run.db");
     const store = await openStore(database);
     const coordinator = await openCoordinator({
-      ...{ url, database, store, kinds: [], reuse: [], templates: {}, log: silentLog },
+      ...{ url, database, store, checks: [], reuse: [], templates: {}, log: silentLog },
       settings: RunSettings.parse({}),
       stoppedBy: () => null,
     });
@@ -50,7 +50,7 @@ describe.skipIf(!REDIS_SERVER)("with redis-server or valkey-server installed", (
     const listener = admin.duplicate();
     await listener.subscribe(workerChannel("w"));
     const heard = new Promise((resolve) => listener.once("message", (_, text) => resolve(JSON.parse(text))));
-    const requests = [{ number: 1, method: "briefing", args: [] }];
+    const requests = [{ number: 1, method: "runConfig", args: [] }];
     await admin.publish(channel, JSON.stringify({ worker: "w", build: BUILD, configHash: "", requests }));
     const { answers } = await heard;
     listener.disconnect();

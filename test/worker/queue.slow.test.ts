@@ -133,6 +133,20 @@ describe.skipIf(!REDIS_SERVER)("with real Redis (skipped without redis-server or
     expect(dataFiles(out)).toEqual(dataFiles(calm.out));
   });
 
+  test("a worker runs the run's plug-in from its own config, and leaves if it has none", async () => {
+    const check = '{ name: "no_oboes", version: 1, on: "profiler", run: () => ["No oboes."] }';
+    const plugins = [fileOf("rules.mjs", `export default { checks: [${check}] };`)];
+    const { config } = await serve();
+    const out = seededFrom(calm.out);
+    const lacking = coordinator(out, { ...config, plugins });
+    expect(await worker().ended).toMatchObject({ code: 2, stderr: expect.stringMatching(/"no_oboes".*--config/) });
+    expect((await lacking.ended).code).toBe(1);
+
+    worker({}, "--config", fileOf("worker.yaml", JSON.stringify({ plugins })));
+    const { document } = await coordinator(out, { ...config, plugins }).ended;
+    expect(document).toMatchObject({ complete: true, reasons: [{ check: "no_oboes", count: 12 }] });
+  });
+
   test("a worker of another version is refused, and one with a wrong key stops a run that has no other", async () => {
     const root = freshPath("other-version");
     cpSync(packagePath("dist"), join(root, "dist"), { recursive: true });

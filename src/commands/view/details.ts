@@ -13,7 +13,7 @@ export interface ShownCase extends Pick<AdmittedCase, "problem" | "tests" | "bug
 }
 
 /** `diff` is against the student's previous program. */
-export type Shown<Spoken> = Spoken & { diff: CodeLine[] | null };
+export type Shown<AnyTurn> = AnyTurn & { diff: CodeLine[] | null };
 
 export interface AttemptDetail {
   findings: Finding[];
@@ -45,10 +45,10 @@ export function shownCase(kase: AdmittedCase | null): ShownCase | null {
   return { problem, tests, bugs, evidence, program: listing(buggy_code), fix: difference(buggy_code, correct_code) };
 }
 
-export function shownTurns<Spoken extends Pick<Turn, "code">>(
-  turns: readonly Spoken[],
+export function shownTurns<AnyTurn extends Pick<Turn, "code">>(
+  turns: readonly AnyTurn[],
   kase: AdmittedCase | null,
-): Shown<Spoken>[] {
+): Shown<AnyTurn>[] {
   let program = kase?.buggy_code;
   return turns.map((turn) => {
     if (turn.code === null) return { ...turn, diff: null };

@@ -16,7 +16,7 @@ export interface Listing {
   faults: string[];
 }
 
-export interface Query {
+export interface SearchQuery {
   /** Every word must be somewhere in the row. */
   words: string;
   facets: Record<string, string>;
@@ -41,7 +41,7 @@ function facetCounts(summaries: readonly RowSummary[]): Listing["facets"] {
   return Object.fromEntries([...counts].map(([name, own]) => [name, [...own].sort(([a], [b]) => compare(a, b))]));
 }
 
-export async function search(list: RowList<unknown>, query: Query): Promise<Listing> {
+export async function search(list: RowList<unknown>, query: SearchQuery): Promise<Listing> {
   const words = query.words.toLowerCase().split(/\s+/);
   const wanted = Object.entries(query.facets);
   const fits = ({ facets, text }: RowSummary): boolean =>

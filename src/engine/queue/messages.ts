@@ -10,7 +10,8 @@ import type { Outcome } from "../task.ts";
 /**
  * BullMQ carries only tickets. A worker that draws one claims the job from the run's coordinator, and reaches the
  * run's store and rate limits through it, over Redis's channels. So run.db stays the one place that holds anything,
- * and Redis may lose all that it has.
+ * and Redis may lose all that it has. That is why a claimed job is held by our heartbeats, and not by BullMQ's lock,
+ * which only brings back a ticket whose worker died before claiming it.
  */
 
 export const QUEUE_NAME = "tutorforge";
