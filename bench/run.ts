@@ -1,4 +1,4 @@
-// npm run bench -- [--json] [--only PART,PART]. docs/performance.md has the method.
+// npm run bench -- [--json] [--only PART,PART]. docs/measurements.md has the method.
 import { parseArgs } from "node:util";
 import { costOfARun } from "./factory/cost.ts";
 import type { Figure } from "./factory/figure.ts";
