@@ -1,0 +1,5 @@
+def factorial(n):
+    product = 1
+    for i in range(1, n + 1):
+        product *= i
+    return product

@@ -1,0 +1,2 @@
+def mean(marks):
+    return sum(marks) / len(marks)
