@@ -61,7 +61,9 @@ async function declaredIn(path: string): Promise<DeclaredCheck[]> {
     // Node keeps a module by its URL, and a program that runs twice must see the file as it is now.
     module = await import(`${pathToFileURL(resolve(path))}?${contentHash(readFileSync(path, "utf8"))}`);
   } catch (cause) {
-    throw new UserError(`The plug-in ${path} can't be loaded: ${messageOf(cause)}. ${SEE_DOCS}`, { cause });
+    throw new UserError(`The plug-in ${path} can't be loaded: ${messageOf(cause)}. "node ${path}" shows the line.`, {
+      cause,
+    });
   }
   const { data, error } = Declared.safeParse(module.default);
   if (data) return data.checks;
@@ -71,10 +73,17 @@ async function declaredIn(path: string): Promise<DeclaredCheck[]> {
   throw new UserError([...faults, SEE_DOCS].join("\n"));
 }
 
+/** ":12", where a stack passes through a plug-in. Only their URLs end in a hash. */
+function lineIn(error: unknown): string {
+  return /\?[\da-f]{32}(:\d+)/.exec((error as Error | undefined)?.stack ?? "")?.[1] ?? "";
+}
+
 /** A check that breaks stops the run: what it would have said of the draft isn't known. */
 function register(path: string, { name, version, run }: DeclaredCheck, binding: AnyBinding): RegisteredCheck {
   const broken = (fault: string, cause?: unknown): UserError =>
-    new UserError(`${path}: the check "${name}" ${fault}. Mend it, and run the same command again.`, { cause });
+    new UserError(`${path}${lineIn(cause)}: the check "${name}" ${fault}. Mend it, and run the same command again.`, {
+      cause,
+    });
   return {
     ...{ name, version, on: binding.agent.name, plugin: true },
     async run(draft, context) {

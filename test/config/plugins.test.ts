@@ -131,7 +131,7 @@ describe("the plug-in in the docs", () => {
   });
 
   test.each([
-    ["({ nothing }) => nothing.at(0)", /rules\.mjs: the check "odd" threw/],
+    ["({ nothing }) => nothing.at(0)", /rules\.mjs(:1)?: the check "odd" threw/],
     ["() => false", /rules\.mjs: the check "odd" must return a list/],
   ])("beside the check %s, the run stops and rejects nothing", async (run, message) => {
     const dir = copyOf(out);

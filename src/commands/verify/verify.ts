@@ -54,6 +54,16 @@ function notRepeated({ manifest, checks }: CheckSet): VerifyReport["not_repeated
   };
 }
 
+function otherVersions({ manifest, checks }: CheckSet): string[] {
+  const notes = manifest.check_list.flatMap(({ name, version, plugin }) => {
+    const given = checks.find((check) => check.name === name)?.version ?? version;
+    return plugin && given !== version
+      ? `The run had version ${version} of ${name}, and your config has ${given}.`
+      : [];
+  });
+  return [...new Set(notes)];
+}
+
 function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | null, hasReport: boolean): string[] {
   const { runtime } = manifest;
   const name = (of: Runtime | null): string => (of ? `Python ${of.python} (${of.backend})` : "no named runtime");
@@ -122,7 +132,7 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
       ...totals,
       runtime: { recorded: manifest.runtime, used, same: isSameRuntime(manifest.runtime, used) },
       not_repeated: notRepeated(corpus),
-      notes: notesOn(corpus, used, hasReport),
+      notes: [...notesOn(corpus, used, hasReport), ...otherVersions(corpus)],
     };
   } finally {
     files.close();

@@ -27,7 +27,9 @@ export interface CatchCounter {
 }
 
 export function createCatchCounter(checks: readonly CheckInfo[]): CatchCounter {
-  const catches = new Map<string, Catch>();
+  const none = (check: string): Catch => ({ check, caught: 0, alone: 0, let_through: 0 });
+  // A user's own check is listed even when it finds nothing, so that they can see that it ran.
+  const catches = new Map(checks.filter(({ plugin }) => plugin).map(({ name }) => [name, none(name)]));
   /** The agent whose drafts each check and verifier reads. */
   const authors = new Map([
     ...checks.map(({ name, on }) => [name, on] as const),
@@ -39,7 +41,7 @@ export function createCatchCounter(checks: readonly CheckInfo[]): CatchCounter {
   function count(findings: readonly Finding[], wasAccepted: boolean): void {
     const names = new Set(findings.map(({ check }) => check));
     for (const check of names) {
-      const entry = catches.get(check) ?? { check, caught: 0, alone: 0, let_through: 0 };
+      const entry = catches.get(check) ?? none(check);
       catches.set(check, entry);
       entry.caught++;
       if (names.size === 1) entry.alone++;
