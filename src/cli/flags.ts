@@ -21,6 +21,10 @@ export function sandboxFlag(usual = "auto"): Option {
   return new Option("--sandbox <kind>", `where code runs (default: ${usual})`).choices(["auto", "docker", "embedded"]);
 }
 
+export function forceFlag(): Option {
+  return new Option("--force", "write even over what this command didn't write");
+}
+
 /** Those flags of `RunOptions` that make sense for a single item too. `modelHelp` says what `--model` does here. */
 export function withModelFlags(command: Command, modelHelp: string): Command {
   return command
@@ -28,6 +32,7 @@ export function withModelFlags(command: Command, modelHelp: string): Command {
     .option("--base-url <url>", "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, else OpenAI)")
     .option("--config <file>", "a YAML config; flags override it")
     .option("--prompts <dir>", "templates that replace the shipped ones of the same name")
+    .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .option("--seed <n>", "the seed of every draw (default: 0)", wholeNumber(0))
     .option("--budget <usd>", "a hard cap on spending, across resumes", dollars)
     .addOption(sandboxFlag());
@@ -39,7 +44,8 @@ export function withRunFlags(command: Command, modelHelp: string): Command {
     .option("--limit <n>", "take only this many inputs, in turn from each group", wholeNumber(1))
     .option("--concurrency <n>", "the most model calls in flight (default: 16)", wholeNumber(1))
     .option("--new-budget", "don't count what earlier, finished runs spent against --budget")
-    .option("--upgrade", "make again what an earlier release made, where its rules have changed");
+    .option("--upgrade", "make again what an earlier release made, where its rules have changed")
+    .addOption(forceFlag());
 }
 
 export function withJsonFlag(command: Command): Command {

@@ -43,6 +43,7 @@ function withOptions(base: Config, options: RunOptions): Config {
     ...base,
     ...defined({ seed, limit, concurrency, prompts, budget, preset }),
     ...(Object.keys(flagged).length > 0 && { model: { ...model, ...flagged } }),
+    import: { ...base.import, ...defined({ encoding: options.encoding }) },
     sandbox: { ...base.sandbox, ...defined({ backend: options.sandbox }) },
   };
   return parse({ values, place: () => "In the options" });

@@ -22,6 +22,10 @@ export interface RunOptions {
   newBudget?: boolean;
   /** Makes again what an earlier release accepted or rejected, where its rules have changed since. */
   upgrade?: boolean;
+  /** The encoding of input files that are neither UTF-8 nor marked, such as "gbk" or "windows-1251". */
+  encoding?: string;
+  /** Writes even where that would replace something that this command didn't write, or a paid corpus. */
+  force?: boolean;
   /** Takes logs. A pino logger fits. */
   log?: Log;
   /** Stops the job cleanly. Running it again continues it. */

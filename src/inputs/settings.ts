@@ -42,6 +42,11 @@ export const ImportSettings = z.strictObject({
     .partialRecord(z.enum(FIELDS), z.string().min(1))
     .default({})
     .describe("Your own column for each field whose name differs, such as buggy_code: Student answer."),
+  encoding: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The encoding of input files that are neither UTF-8 nor marked, such as "gbk" or "windows-1251".'),
   inject: z.int().min(0).default(0).describe("How many buggy cases to make, at most, from each correct program."),
   case_splits: ratios(0.8, 0.1, 0.1, "The share of cases in each split. Whole groups go to a split."),
   problem_splits: ratios(0.8, 0, 0.2, "The share of problems in each split. Whole groups go to a split."),

@@ -15,7 +15,7 @@ import { isFinished, openingState, type StudentTurn } from "../../tutoring/dialo
 import { converse, type Said, type TutorEvent } from "./conversation.ts";
 import { ownPlan } from "./lesson.ts";
 
-export interface TutorOptions extends Omit<RunOptions, "limit" | "concurrency" | "newBudget" | "upgrade"> {
+export interface TutorOptions extends Omit<RunOptions, "limit" | "concurrency" | "newBudget" | "upgrade" | "force"> {
   /** A run's folder, or files and folders of cases in any format that `import` reads. */
   inputs: readonly string[];
   /** The case's id. By default the first in the seed's order. */
