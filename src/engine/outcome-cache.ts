@@ -20,6 +20,8 @@ export interface CachedOutcome {
   outcome: Outcome<unknown> | null;
   /** The calls of the outcome that stands, or of one that was of the same work. */
   calls: CallCounts;
+  /** Those of the outcome that stands. */
+  rules?: StoredOutcome["rules"];
 }
 
 export interface OutcomeSources {
@@ -56,7 +58,7 @@ export async function findCachedOutcome(
   async function stand(was: CachedOutcome["was"], { from, stored, outcome, changed }: Found): Promise<CachedOutcome> {
     // A copy keeps its own fingerprint and rules, so that a later run still knows how it was made.
     if (from !== store) await store.putOutcome(stored);
-    return { was, changed, outcome, calls: outcome.calls ?? {} };
+    return { was, changed, outcome, calls: outcome.calls ?? {}, rules: stored.rules };
   }
 
   const own = await findIn(store);

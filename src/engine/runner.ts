@@ -6,7 +6,7 @@ import type { AgentBinding, CallOptions } from "./agents.ts";
 import { createBudgetQueue } from "./budget-queue.ts";
 import { type Estimator, type PendingTask, pendingTaskOf } from "./estimate.ts";
 import type { Dependencies } from "./fingerprint.ts";
-import { dependenciesOf } from "./fingerprint.ts";
+import { dependenciesOf, newerRules } from "./fingerprint.ts";
 import { type CachedOutcome, findCachedOutcome, type OutcomeSources } from "./outcome-cache.ts";
 import type { TaskStatus } from "./task.ts";
 import {
@@ -60,6 +60,8 @@ export interface Runner {
   stoppedBy(): Error | null;
   /** Whether every task so far has an outcome. */
   isComplete(): boolean;
+  /** Whether any of those outcomes was made under rules that the first release didn't have. */
+  hasNewerRules(): boolean;
 }
 
 const isStop = (error: unknown, why: Stopped["why"]): boolean => error instanceof Stopped && error.why === why;
@@ -68,7 +70,7 @@ export function createRunner(options: RunnerOptions): Runner {
   const { store, context, log, signal, estimator, onLookup, onUnpaid } = options;
   const { execute = runTask, budget = null, reuse = [], keep = [], upgrade = false } = options;
   let stop: Error | null = null;
-  let isComplete = true;
+  let [isComplete, hasNewerRules] = [true, false];
   const letOthersRun = createYielder();
   const stoppedBy = (): Error | null => stop ?? (signal?.aborted ? interrupted() : null);
   const budgetQueue = estimator && budget !== null ? createBudgetQueue({ budget, store, estimator, stoppedBy }) : null;
@@ -136,6 +138,7 @@ export function createRunner(options: RunnerOptions): Runner {
     context,
     stoppedBy,
     isComplete: () => isComplete && stoppedBy() === null,
+    hasNewerRules: () => hasNewerRules,
     async settle<Input extends object, Value>(task: Task<Input, Value>, id: string, input: Input) {
       await letOthersRun();
       const { kind } = task;
@@ -148,6 +151,7 @@ export function createRunner(options: RunnerOptions): Runner {
         if (Object.keys(job.missed).length > 0) await onUnpaid?.(job, result.status !== "unfinished");
       }
       if (result.status === "errored" || result.status === "unfinished") isComplete = false;
+      else hasNewerRules ||= newerRules({ kind, rules: (cached.outcome ? cached : dependencies).rules }).length > 0;
       budgetQueue?.leave({ task, id });
       onLookup?.(kind, cached);
       return result;

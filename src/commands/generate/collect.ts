@@ -6,17 +6,13 @@ import { loadAnswer, writeAnswer } from "../../corpus/answer-rows.ts";
 import { loadDialogue, writeCase } from "../../corpus/dialogue-rows.ts";
 import { createTally, type Tally } from "../../corpus/report/tally.ts";
 import type { CorpusWriter } from "../../corpus/writer.ts";
-import { newerRules, rulesOf } from "../../engine/fingerprint.ts";
 import { acceptedOutcome, storedOutcome } from "../../engine/outcome-cache.ts";
 import type { Session } from "../../engine/session.ts";
-import type { TaskContext } from "../../engine/task.ts";
 import { rejectionOf } from "../../engine/task.ts";
 import type { Catalog } from "../../inputs/catalog.ts";
-import { answerTask } from "../../reasoning/answer-task.ts";
 import type { Formulas } from "../../reasoning/physics/formula-schema.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
-import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
 import type { Items } from "./items.ts";
 
 /** A run whose work is over, for now. */
@@ -29,12 +25,6 @@ export interface GenerationRun {
   formulas: Formulas;
 }
 
-/** Whether any of today's rules differ from the first release's. Only then do rows need to name theirs. */
-function rulesHaveChanged(context: TaskContext): boolean {
-  const tasks = [admitTask, planTask, profileTask, dialogueTask, answerTask];
-  return tasks.some((task) => newerRules({ kind: task.kind, rules: rulesOf(task, context) }).length > 0);
-}
-
 /** Writes the rows of the current inputs under the current settings, and of nothing else that the store holds. */
 export async function collect(
   { catalog, items, session, config }: GenerationRun,
@@ -44,7 +34,8 @@ export async function collect(
   const { checks, agents } = context;
   const { templates } = agents;
   const tally = createTally(config.tutoring, checks);
-  const namesRules = rulesHaveChanged(context);
+  // A corpus that is all as the first release would have made it names no rules, and so keeps its bytes.
+  const namesRules = session.runner.hasNewerRules();
   const ruled = <Row extends { rules?: Named[] }>(row: Row): Row => ({
     ...row,
     rules: namesRules ? (row.rules ?? []) : undefined,
