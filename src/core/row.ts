@@ -6,5 +6,8 @@ export const TOO_LONG = `the row is over the limit of ${MAX_ROW_LENGTH.toLocaleS
 /** A number in a JSON row is a `LosslessNumber`: its digits never pass through a JavaScript number. */
 export type Fields = Record<string, unknown>;
 
-/** `at` follows the file's name in messages: ":14" for a line or a spreadsheet's row, ", item 14" in a JSON list. */
-export type Row = { at: string; fields: Fields } | { at: string; fault: string };
+/**
+ * `at` follows the file's name in messages: ":14" for a line or a spreadsheet's row, ", item 14" in a JSON list.
+ * A table's row has `delimiter`, unless that is a comma.
+ */
+export type Row = { at: string; fields: Fields; delimiter?: string } | { at: string; fault: string };

@@ -39,7 +39,8 @@ function rowOf(at: string, cells: string[], { names, delimiter }: Header): Row {
     const remedy = `Put quotes around any cell that holds ${JSON.stringify(delimiter)} or a line break.`;
     return { at, fault: `the row has ${cells.length} cells, and the header ${names.length}. ${remedy}` };
   }
-  return { at, fields: Object.fromEntries(names.map((name, index) => [name, cells[index] ?? ""])) };
+  const fields = Object.fromEntries(names.map((name, index) => [name, cells[index] ?? ""]));
+  return { at, fields, ...(delimiter !== "," && { delimiter }) };
 }
 
 const BROKEN: Record<string, string> = {

@@ -62,7 +62,10 @@ describe("our rows", () => {
     expect(drafts).toMatchObject([{ problem: "Double n.", buggy_code: BUGGY, reference: CORRECT, correct_code: "" }]);
     expect(drafts[0].tests[1].input).toBe("assert double('a') == 'aa'");
     expect(JSON.stringify(drafts)).not.toContain("Ada");
-    expect(notes).toEqual(['marks.csv has no column "Remarks" to map.']);
+    expect(notes).toEqual([
+      'marks.csv has no column "Remarks" to map.',
+      expect.stringContaining('not used: "Student".'),
+    ]);
   });
 
   test("a folder's other files are passed over, and a run's folder gives only its inputs", async () => {
@@ -127,7 +130,10 @@ describe("public layouts", () => {
     const { cases, notes } = await read(fileOf("dublin.jsonl", jsonl(rows)));
     const draft = { id: "1", correct_code: CORRECT, source: "intro_prog", pool: JSON.stringify([CORRECT]) };
     expect(cases).toMatchObject([{ task: "dbl", draft, testFiles: { files: [{ code: row.test }] } }]);
-    expect(notes).toEqual([expect.stringContaining("1 row marked correct")]);
+    expect(notes).toEqual([
+      expect.stringContaining('not used: "user"'),
+      expect.stringContaining("1 row marked correct"),
+    ]);
     expect(JSON.stringify(cases)).not.toContain("4711");
   });
 

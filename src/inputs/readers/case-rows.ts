@@ -59,6 +59,11 @@ export function isMarkedCorrect(cells: Cells): boolean {
 export function caseFromRow(cells: Cells, place: string): FoundCase {
   const code = (column: string): string => unfenced(text(cells, column));
   const listed = asList(cell(cells, "tests"));
+  if (!listed && /^\[\s*\{\s*['"]/.test(trimmed(cells, "tests"))) {
+    throw new InputFault(
+      '"tests" is a list that can\'t be read. Write it as JSON, with a value such as a tuple in quotes.',
+    );
+  }
   const script = listed ? "" : asserted(code("tests"));
   const draft = draftOf({
     place,

@@ -1,9 +1,10 @@
 import { isLosslessNumber } from "lossless-json";
 import { isFields, parseExactly } from "../../core/json-rows.ts";
-import { Split } from "../../core/records.ts";
+import type { Split } from "../../core/records.ts";
 import type { Fields } from "../../core/row.ts";
 import { unixLines } from "../../core/text.ts";
 import { InputFault } from "./found.ts";
+import { parsePrinted } from "./python-cells.ts";
 
 /** A row's values by column, where "Buggy Code", "buggy-code" and "buggyCode" are one column. */
 export type Cells = ReadonlyMap<string, unknown>;
@@ -27,6 +28,26 @@ export function cellsOf(fields: Fields): Map<string, unknown> {
   return new Map(Object.entries(fields).map(([name, value]) => [columnKey(name), value]));
 }
 
+/** Remembers which columns were read, so that the others can be named. */
+export class TrackedCells extends Map<string, unknown> {
+  readonly #read = new Set<string>();
+
+  override get(key: string): unknown {
+    this.#read.add(key);
+    return super.get(key);
+  }
+
+  wasRead(column: string): boolean {
+    return this.#read.has(columnKey(column));
+  }
+}
+
+export function isFilled(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length > 0;
+  return typeof value === "string" ? !/^\s*(\[\]\s*)?$/.test(value) : value !== undefined && value !== null;
+}
+
+export const hasAll = (cells: Cells, ...columns: string[]): boolean => columns.every((column) => has(cells, column));
 export const has = (cells: Cells, column: string): boolean => cells.has(columnKey(column));
 export const cell = (cells: Cells, column: string): unknown => cells.get(columnKey(column));
 
@@ -51,22 +72,20 @@ export function asList(value: unknown): unknown[] | null {
   if (Array.isArray(value)) return value;
   if (isFields(value)) return [value];
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return null;
-  try {
-    return asList(parseExactly(value));
-  } catch {
-    return pythonStrings(value.trim());
+  for (const parse of [parseExactly, parsePrinted]) {
+    try {
+      return asList(parse(value.trim()));
+    } catch {
+      // Prose and code may start with a bracket too.
+    }
   }
+  return null;
 }
 
-const PYTHON_STRING = /'((?:[^'\\\n]|\\.)*)'|"((?:[^"\\\n]|\\.)*)"/g;
-const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "'": "'", '"': '"', "\\": "\\" };
-
-/** pandas writes a list of texts to a CSV file as Python would print it. */
-function pythonStrings(list: string): string[] | null {
-  if (!/^\[[\s,]*\]$/.test(list.replace(PYTHON_STRING, ""))) return null;
-  return [...list.matchAll(PYTHON_STRING)].map(([, single, double]) =>
-    (single ?? double ?? "").replace(/\\(.)/g, (whole, char: string) => ESCAPES[char] ?? whole),
-  );
+/** The first of a list of texts, or the one text. */
+export function firstOf(cells: Cells, column: string): string {
+  const value = cell(cells, column);
+  return asText((asList(value) ?? [value])[0], column);
 }
 
 /** A list of texts: a JSON list, or one a line. */
@@ -79,9 +98,18 @@ export function texts(cells: Cells, column: string): string[] {
   return items.map((item) => asText(item, column).trim());
 }
 
-/** A split that the row already has. Other names, such as a data set's "prompt", say nothing of ours. */
+const SPLIT_NAMES: [Split, RegExp][] = [
+  ["train", /^train(ing)?(set)?$/],
+  ["validation", /^(val|valid|validate|validation|dev|devel|development)(set)?$/],
+  ["test", /^(test|testing|holdout|heldout)(set)?$/],
+];
+
+/** The split that the row already has. A name such as "eval" may mean either of two, and is refused. */
 export function splitOf(cells: Cells): Split | undefined {
-  return Split.safeParse(trimmed(cells, "split").toLowerCase()).data;
+  const name = trimmed(cells, "split");
+  const split = SPLIT_NAMES.find(([, names]) => names.test(columnKey(name)))?.[0];
+  if (split || columnKey(name) === "") return split;
+  throw new InputFault(`it is unclear which split "${name}" is. Write train, validation or test, or leave it empty.`);
 }
 
 /** A JSON value as a Python literal, with its numbers as they were written. */

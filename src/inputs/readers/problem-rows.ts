@@ -24,7 +24,9 @@ export function problemOf(cells: Cells, place: string): FoundProblem {
     answer: trimmed(cells, "answer"),
     unit: trimmed(cells, "unit"),
     gold_premises: goldPremises(cells, Math.max(premises.length, premises_fol.length)),
-    explanation: trimmed(cells, "explanation"),
+    explanation: Array.isArray(cell(cells, "explanation"))
+      ? texts(cells, "explanation").join("\n")
+      : trimmed(cells, "explanation"),
     source: trimmed(cells, "source"),
     license: trimmed(cells, "license"),
     group: trimmed(cells, "group"),

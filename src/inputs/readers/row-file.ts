@@ -1,39 +1,59 @@
 import { basename } from "node:path";
 import { contentHash } from "../../core/hash.ts";
-import type { Fields } from "../../core/row.ts";
+import type { Fields, Row } from "../../core/row.ts";
 import { ROW_FILE, readRows } from "../../core/rows.ts";
 import { plural, shorten } from "../../core/text.ts";
 import { unfenced } from "../../python/pasted-code.ts";
 import { caseFromRow, isMarkedCorrect } from "./case-rows.ts";
 import { type Cells, cell, cellsOf, has, text, trimmed } from "./cells.ts";
-import { type Found, InputFault, orFault, type Place, type ReadOptions } from "./found.ts";
+import { decimalMarksIn, isDoubtful, withDecimalPoints } from "./decimal-commas.ts";
+import { type Found, type FoundProblem, InputFault, orFault, type Place, type ReadOptions } from "./found.ts";
 import { problemOf } from "./problem-rows.ts";
-import { isKnownColumn, recognize } from "./row-layouts.ts";
+import { isKnownColumn, type RecognizedRecord, recognize } from "./row-layouts.ts";
 
 /** Enough for some to lie near any student's program, and it bounds the memory that a large file takes. */
 const MAX_POOL = 1000;
+const MOST_COLUMNS_NAMED = 100;
 
 function taskKey(cells: Cells): string {
   return contentHash(trimmed(cells, "task") || [trimmed(cells, "problem"), trimmed(cells, "group")]);
 }
 
-/** A task's correct rows may come anywhere in the file, so they take a pass of their own. */
-async function savePools({ path }: Place, { settings, savePool }: ReadOptions): Promise<Map<string, string>> {
-  const pools = new Map<string, Set<string>>();
-  for await (const row of readRows(path, (column) => isKnownColumn(column, settings.columns))) {
+function rowsOf({ path }: Place, { settings }: ReadOptions): AsyncIterable<Row> {
+  return readRows(path, (column) => isKnownColumn(column, settings.columns));
+}
+
+/** A pass of its own over the file, for what any of its rows may hold. The main pass reports the faults. */
+async function scan(file: Place, reading: ReadOptions, visit: (record: RecognizedRecord) => void): Promise<void> {
+  for await (const row of rowsOf(file, reading)) {
     if ("fault" in row) continue;
     await orFault("", "", () => {
-      const cells = recognize(row.fields, settings.columns)?.items[0];
-      if (!cells || !isMarkedCorrect(cells)) return [];
-      const key = taskKey(cells);
-      const pool = pools.get(key) ?? new Set();
-      if (pool.size < MAX_POOL && text(cells, "buggy_code"))
-        pools.set(key, pool.add(unfenced(text(cells, "buggy_code"))));
+      const record = recognize(row.fields, reading.settings.columns);
+      if (record) visit(record);
       return [];
     });
   }
+}
+
+async function decimalMarks(file: Place, reading: ReadOptions): Promise<Set<"," | ".">> {
+  const marks = new Set<"," | ".">();
+  await scan(file, reading, ({ items }) => {
+    for (const mark of items.flatMap((cells) => decimalMarksIn(trimmed(cells, "answer")))) marks.add(mark);
+  });
+  return marks;
+}
+
+async function savePools(file: Place, reading: ReadOptions): Promise<Map<string, string>> {
+  const pools = new Map<string, Set<string>>();
+  await scan(file, reading, ({ items: [cells] }) => {
+    if (!cells || !isMarkedCorrect(cells)) return;
+    const key = taskKey(cells);
+    const pool = pools.get(key) ?? new Set();
+    if (pool.size < MAX_POOL && text(cells, "buggy_code"))
+      pools.set(key, pool.add(unfenced(text(cells, "buggy_code"))));
+  });
   const addresses = new Map<string, string>();
-  for (const [key, pool] of pools) addresses.set(key, await savePool([...pool].sort()));
+  for (const [key, pool] of pools) addresses.set(key, await reading.savePool([...pool].sort()));
   return addresses;
 }
 
@@ -55,7 +75,11 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
   const { columns } = reading.settings;
   const source = basename(file.name).replace(ROW_FILE, "");
   let pools: Map<string, string> | undefined;
+  let marks: Set<"," | "."> | undefined;
   let correctRows = 0;
+  const unused = new Set<string>();
+  /** The first answer that was read in each way. */
+  const commas = new Map<string, string>();
   const unseen = new Set(Object.values(columns));
 
   async function readCase(cells: Cells, place: string): Promise<Found[]> {
@@ -67,22 +91,49 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
     return [];
   }
 
-  async function readRecord(fields: Fields, place: string): Promise<Found[]> {
+  async function readCommas(found: FoundProblem, delimiter: string | undefined): Promise<FoundProblem> {
+    const { answer: written, options } = found.problem;
+    if (options.length > 0) return found;
+    if (isDoubtful(written)) marks ??= await decimalMarks(file, reading);
+    const answer = withDecimalPoints(written, marks ?? new Set(), delimiter === ";");
+    const how = answer === written ? "parting thousands" : "decimal marks";
+    if (!commas.has(how) && (answer !== written || (written.includes(",") && isDoubtful(written)))) {
+      commas.set(how, written);
+    }
+    return { ...found, problem: { ...found.problem, answer } };
+  }
+
+  async function readRecord({ fields, delimiter }: Extract<Row, { fields: Fields }>, place: string): Promise<Found[]> {
     for (const column of unseen) if (has(cellsOf(fields), column)) unseen.delete(column);
     const record = recognize(fields, columns);
     if (!record) throw unrecognized(fields);
+    for (const column of record.unused) if (unused.size < MOST_COLUMNS_NAMED) unused.add(column);
     if (record.kind === "case") return readCase(record.items[0] as Cells, place);
-    return record.items
-      .map((cells) => problemOf(cells, place))
-      .map((found) => ({ ...found, problem: { ...found.problem, source: found.problem.source || source } }));
+    const problems: Found[] = [];
+    for (const cells of record.items) {
+      const read = problemOf(cells, place);
+      const found = record.isOurs ? read : await readCommas(read, delimiter);
+      problems.push({ ...found, problem: { ...found.problem, source: found.problem.source || source } });
+    }
+    return problems;
   }
 
-  for await (const row of readRows(file.path, (column) => isKnownColumn(column, columns))) {
+  for await (const row of rowsOf(file, reading)) {
     const place = file.name + row.at;
     if ("fault" in row) yield { kind: "fault", id: "", place, check: "readable", reason: row.fault };
-    else yield* await orFault(place, idOf(row.fields), () => readRecord(row.fields, place));
+    else yield* await orFault(place, idOf(row.fields), () => readRecord(row, place));
   }
   for (const column of unseen) yield { kind: "note", note: `${file.name} has no column "${column}" to map.` };
+  if (unused.size > 0) {
+    const names = [...unused].map((name) => JSON.stringify(shorten(name, 40))).join(", ");
+    yield { kind: "note", note: `${file.name}: columns not used: ${names}. To use one, give --map FIELD=COLUMN.` };
+  }
+  for (const [how, example] of commas) {
+    yield {
+      kind: "note",
+      note: `${file.name}: commas in answers such as "${shorten(example, 40)}" were read as ${how}.`,
+    };
+  }
   if (correctRows > 0) {
     const note = `${file.name}: ${plural(correctRows, "row")} marked correct gave no case, but may help to repair others.`;
     yield { kind: "note", note };
