@@ -5,6 +5,7 @@ import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import { findBugs } from "./bugs.ts";
 import type { AdmittedCase, Case, Evidence } from "./case.ts";
 import { isPass, runProgram, type TestSuite } from "./execution.ts";
+import { tooDifferent } from "./size-limit.ts";
 
 /** Buggy programs that finish were measured at under four times the reference's steps. */
 const STEP_FACTOR = 10;
@@ -78,8 +79,11 @@ export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission
 export const admitTask: Task<{ case: Case }, AdmittedCase> = {
   kind: "evidence",
   version: 1,
+  runsPrograms: true,
   bindings: [],
   async run(_id, input, context) {
+    const oversized = tooDifferent(input.case.buggy_code, input.case.correct_code);
+    if (oversized) return oversized;
     const admission = await admitCase(input.case, await context.sandbox());
     if ("admitted" in admission) return { status: "accepted", value: admission.admitted };
     return rejectedFor(admission.check, admission.reason);

@@ -55,9 +55,10 @@ export function describeVerification(report: VerifyReport): string {
         : []),
       ...(verifiers.length > 0 ? [`A model's opinion can't be repeated: ${verifiers.join(", ")}.`] : []),
     ]),
+    ...section("What verify can't check", agrees ? report.cannot_check : []),
     "",
     agrees
-      ? `Everything in ${folder} agrees.`
+      ? `Everything in ${folder} agrees, as far as it can be checked.`
       : `${folder} does not verify: ${plural(disagreements.length, "disagreement")} in ${plural(byRow(disagreements).length, "row")}.`,
   ].join("\n");
 }

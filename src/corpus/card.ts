@@ -23,7 +23,7 @@ type Digests = Readonly<Record<string, string>>;
 
 const OFFLINE = "offline";
 /** The split of a file that holds rows of every split. To call it "train" would invite training on the test rows. */
-const UNSPLIT = "full";
+export const UNSPLIT = "full";
 const SOURCES_SHOWN = 50;
 const NAME_LENGTH = 120;
 
@@ -77,7 +77,7 @@ function configsOf({ files }: CardFacts): Config[] {
     .filter((config) => config.files.length > 0);
 }
 
-function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests): string {
+function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests, namesRules: boolean): string {
   const licenses = [...new Set(sources.map(({ license }) => hubLicense(license)))].sort();
   const metadata = {
     license: licenses.length > 0 ? licenses : ["unknown"],
@@ -90,7 +90,10 @@ function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests
       description: `Content ${contentHash(files.map(({ path }) => digests[path]))}`,
       data_files: files.map(({ split, path }) => ({ split, path })),
     })),
-    dataset_info: configs.map(({ kind }) => ({ config_name: kind, features: columnTypesOf(DATA_FILES[kind].row) })),
+    dataset_info: configs.map(({ kind }) => ({
+      config_name: kind,
+      features: columnTypesOf(DATA_FILES[kind].row).filter(({ name }) => namesRules || name !== "rules"),
+    })),
   };
   return `---\n${stringify(metadata, { version: "1.1" })}---`;
 }
@@ -212,10 +215,10 @@ function credits({ sources }: CardFacts): string[] {
 }
 
 /** README.md of a run: a Hugging Face dataset card, through which `datasets` loads the folder. */
-export function datasetCard(facts: CardFacts, manifest: Manifest, digests: Digests): string {
+export function datasetCard(facts: CardFacts, manifest: Manifest, digests: Digests, namesRules = false): string {
   const configs = configsOf(facts);
   const blocks = [
-    frontMatter(configs, facts, digests),
+    frontMatter(configs, facts, digests, namesRules),
     ...summary(facts, manifest),
     ...contents(configs),
     ...method(facts, manifest),

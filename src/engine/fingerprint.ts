@@ -41,10 +41,11 @@ export function dependenciesOf<Input extends object>(
   task: Task<Input, unknown>,
   input: Input,
   context: TaskContext,
+  sandbox: string | undefined,
 ): Dependencies {
   const { agents, modes } = context;
   const checks = activeChecks(task, context);
-  const fingerprint: Fingerprint = {};
+  const fingerprint: Fingerprint = sandbox ? { sandbox } : {};
   for (const [name, value] of Object.entries(input)) fingerprint[name] = contentHash(value);
   for (const binding of playedBindings(task, context)) {
     fingerprint.seed = String(agents.seed);

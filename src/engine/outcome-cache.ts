@@ -43,16 +43,38 @@ interface Found {
   isOutdated: boolean;
 }
 
+const wasPaidFor = ({ calls = {} }: Outcome<unknown>): boolean => Object.keys(calls).length > 0;
+
+const BLAMES_THE_SANDBOX = /No module named|ImportError|memory|too long/i;
+
+/**
+ * The first release didn't store which sandbox an outcome was made in. It is taken to be the present one, unless the
+ * outcome is a rejection that another image or limit may well lift.
+ */
+function withSandbox(stored: StoredOutcome, sandbox: string | undefined): StoredOutcome {
+  const outcome = stored.outcome as Outcome<unknown>;
+  if (!sandbox || stored.fingerprint.sandbox) return stored;
+  if (outcome.status === "rejected" && !wasPaidFor(outcome) && BLAMES_THE_SANDBOX.test(outcome.reason)) return stored;
+  return { ...stored, fingerprint: { ...stored.fingerprint, sandbox } };
+}
+
 export async function findCachedOutcome(
   { store, reuse, keep, upgrade }: OutcomeSources,
   { kind, id, ...now }: { kind: string; id: string } & Dependencies,
 ): Promise<CachedOutcome> {
   async function findIn(from: Store): Promise<Found | null> {
-    const stored = await from.getOutcome(kind, id);
-    if (!stored) return null;
+    const found = await from.getOutcome(kind, id);
+    if (!found) return null;
+    const stored = withSandbox(found, now.fingerprint.sandbox);
+    if (stored !== found && from === store) await store.putOutcome(stored);
+    const outcome = stored.outcome as Outcome<unknown>;
     const { byUser, byRelease } = changesSince(stored, now);
-    const changed = upgrade ? [...new Set([...byUser, ...byRelease])] : byUser;
-    return { from, stored, outcome: stored.outcome as Outcome<unknown>, changed, isOutdated: byRelease.length > 0 };
+    const isOutdated = byRelease.length > 0;
+    // Done again under other rules, it or what follows from it would be paid for again.
+    // A newly pulled image must not cost that.
+    const isSpared = isOutdated && outcome.status === "accepted";
+    const unasked = byUser.filter((name) => !(isSpared && name === "sandbox"));
+    return { from, stored, outcome, changed: upgrade ? [...new Set([...byUser, ...byRelease])] : unasked, isOutdated };
   }
 
   async function stand(was: CachedOutcome["was"], { from, stored, outcome, changed }: Found): Promise<CachedOutcome> {
@@ -67,9 +89,9 @@ export async function findCachedOutcome(
   const others = (await Promise.all(reuse.map(findIn))).filter((found) => found !== null);
   // Another run's calls are of no use where the rules have changed the prompts, but its outcome is.
   for (const other of others.filter(({ changed, isOutdated }) => isOutdated && changed.length === 0)) {
-    const wasPaidFor = Object.keys(other.outcome.calls ?? {}).length > 0;
     const [ours, theirs] = [await pinnedRuntime(store), await pinnedRuntime(other.from)];
-    if (wasPaidFor && (ours === null || isDeepStrictEqual(ours, theirs))) return stand("outdated", other);
+    if (wasPaidFor(other.outcome) && (ours === null || isDeepStrictEqual(ours, theirs)))
+      return stand("outdated", other);
   }
   const sameWork = [...(own ? [own] : []), ...others].filter(({ changed }) => changed.every(isAuthorship));
   const kept = keep.includes(kind) && sameWork.find(({ outcome }) => outcome.status === "accepted");

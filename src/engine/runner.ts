@@ -32,6 +32,7 @@ export interface RunnerOptions extends Partial<Omit<OutcomeSources, "store">> {
   store: Store;
   context: TaskContext;
   log: Log;
+  sandboxKey?(): Promise<string>;
   execute?: Executor | undefined;
   /** Learns what tasks take. With a `budget`, it decides who spends first. */
   estimator?: Estimator;
@@ -99,7 +100,7 @@ export function createRunner(options: RunnerOptions): Runner {
     }
   }
 
-  function statusAfter(error: unknown, { task: { kind }, id }: PendingTask): TaskStatus<never> {
+  function statusAfter(error: unknown, { task: { kind }, id }: Pick<PendingTask, "task" | "id">): TaskStatus<never> {
     // Ctrl-C reaches the sandbox's processes too, and their end is no fault.
     if (isStop(error, "dry-run") || signal?.aborted) return { status: "unfinished" };
     if (error instanceof Stopped || error instanceof UserError || (error instanceof OutsideError && error.fatal)) {
@@ -142,7 +143,14 @@ export function createRunner(options: RunnerOptions): Runner {
     async settle<Input extends object, Value>(task: Task<Input, Value>, id: string, input: Input) {
       await letOthersRun();
       const { kind } = task;
-      const dependencies = dependenciesOf(task, input, context);
+      let sandbox: string | undefined;
+      try {
+        sandbox = task.runsPrograms && (await options.sandboxKey?.());
+      } catch (error) {
+        isComplete = false;
+        return statusAfter(error, { task, id });
+      }
+      const dependencies = dependenciesOf(task, input, context, sandbox);
       const cached = await findCachedOutcome({ store, reuse, keep, upgrade }, { kind, id, ...dependencies });
       let result = cached.outcome as TaskStatus<Value> | null;
       if (!result) {

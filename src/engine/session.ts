@@ -105,7 +105,7 @@ async function assemble(
       ? closeLater(await (await import("./queue/coordinator.ts")).openCoordinator({ url: queue, ...shared }))
       : undefined;
   const runner: Runner = createRunner({
-    ...{ store, reuse, keep, upgrade, context, log, signal, estimator, onLookup: note },
+    ...{ store, reuse, keep, upgrade, context, sandboxKey: sandbox.key, log, signal, estimator, onLookup: note },
     ...(dryRun ? { onUnpaid: forecaster.onUnpaid } : { budget, execute: coordinator?.execute }),
   });
   return {
@@ -148,7 +148,7 @@ export async function withSession<Result>(
     const reuse: Store[] = [];
     for (const other of others) reuse.push(closeLater(await openStore(other, { readonly: true })));
     const store = closeLater(await openOwnStore(database, dryRun));
-    const sandbox = closeLater(await storedSandbox(store, settings.sandbox, log, signal));
+    const sandbox = closeLater(await storedSandbox(store, settings.sandbox, { log, signal }));
     const session = await assemble(options, { store, reuse, sandbox }, closeLater);
     const result = await work(session);
     noteOutdated(session);

@@ -1,3 +1,4 @@
+import { once } from "es-toolkit/function";
 import { interrupted, UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
@@ -23,15 +24,19 @@ function otherRuntime(pinned: Runtime, offered: string): UserError {
 
 export interface StoredSandbox {
   get(): Promise<Sandbox>;
+  /** A hash of all about the sandbox that can change a verdict: its limits and, in Docker, its image's content. */
+  key(): Promise<string>;
   close(): Promise<void>;
 }
 
-/** A sandbox whose results are stored by content. The real one starts only when something has to be run. */
+/**
+ * A sandbox whose results are stored by content. The real one starts only when something has to be run. A worker
+ * keeps its results under the key that its coordinator has stored.
+ */
 export async function storedSandbox(
   store: WorkStore,
   settings: SandboxSettings,
-  log: Log,
-  signal?: AbortSignal,
+  { log, signal, isWorker = false }: { log: Log; signal?: AbortSignal | undefined; isWorker?: boolean },
 ): Promise<StoredSandbox> {
   const pinned = await pinnedRuntime(store);
   if (pinned && settings.backend !== "auto" && settings.backend !== pinned.backend) {
@@ -56,13 +61,32 @@ export async function storedSandbox(
     return starting;
   }
 
+  /** A finished run can be exported again with no engine, so the id that was last seen is kept. */
+  async function imageId(): Promise<unknown> {
+    const { imageOf, localImageId } = await import("../sandbox/docker.ts");
+    const image = imageOf(settings);
+    const known = (await localImageId(image)) ?? (await store.get("image", image));
+    const id = known ?? (await real().then(() => localImageId(image)));
+    await store.put("image", image, id);
+    return id;
+  }
+
+  const key = once(async () => {
+    if (isWorker) return (await store.get("run", "sandbox")) as string;
+    const { backend } = pinned ?? (await real()).runtime;
+    const { memory_mb, clock_seconds } = settings;
+    const hash = contentHash([memory_mb, clock_seconds, backend === "docker" ? await imageId() : null]);
+    await store.put("run", "sandbox", hash);
+    return hash;
+  });
+
   const running = new Map<string, Promise<unknown>>();
-  function once<Result>(request: unknown, run: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
-    const key = contentHash(request);
+  async function stored<Result>(request: unknown, run: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
+    const address = contentHash([await key(), request]);
     const fetch = async (): Promise<unknown> =>
-      (await store.getExecution(key)) ?? store.putExecution(key, await run(await real()));
-    const result = running.get(key) ?? fetch().finally(() => running.delete(key));
-    running.set(key, result);
+      (await store.getExecution(address)) ?? store.putExecution(address, await run(await real()));
+    const result = running.get(address) ?? fetch().finally(() => running.delete(address));
+    running.set(address, result);
     return result as Promise<Result>;
   }
 
@@ -73,10 +97,11 @@ export async function storedSandbox(
 
   return {
     close,
+    key,
     get: async () => ({
       runtime: pinned ?? (await real()).runtime,
-      run: (submission) => once(submission, (sandbox) => sandbox.run(submission)),
-      watch: (submission, line) => once([submission, line], (sandbox) => sandbox.watch(submission, line)),
+      run: (submission) => stored(submission, (sandbox) => sandbox.run(submission)),
+      watch: (submission, line) => stored([submission, line], (sandbox) => sandbox.watch(submission, line)),
       analyze: async (tool, input) => (await real()).analyze(tool, input),
       close,
     }),

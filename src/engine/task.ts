@@ -46,6 +46,8 @@ export interface Task<Input extends object, Value> {
   readonly bindings: readonly AnyBinding[];
   /** Whether `--queue` hands it out. Inputs are admitted by the coordinator, which pins the run's Python. */
   readonly runsOnWorkers?: true;
+  /** Whether it runs programs, so that the sandbox's limits and image can change its outcome. */
+  readonly runsPrograms?: true;
   run(id: string, input: Input, context: TaskContext): Promise<Outcome<Value>>;
   /** Without it, each agent is expected to be asked once, about the whole input. */
   expect?(input: Input): Expectation;

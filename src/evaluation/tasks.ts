@@ -70,6 +70,7 @@ export function ownPlanTask(testedTutor: Deployment): Task<OwnPlanInput, Reviewe
   return {
     kind: "own-plan",
     version: 1,
+    runsPrograms: true,
     bindings,
     expect: (input) => preparationExpectation(bindings, input.case),
     async run(item, { case: kase, range }, task) {
@@ -102,6 +103,7 @@ export function trialTask(testedTutor: Deployment): Task<TrialInput, TrialResult
   return {
     kind: "trial",
     version: 1,
+    runsPrograms: true,
     bindings,
     expect: (input) => trialExpectation({ bindings }, input, input.plan.steps.length || null),
     async run(item, { case: kase, student, plan, profile, mix, settings }, task) {

@@ -11,6 +11,7 @@ export const passingSubmissionsTask: Task<
 > = {
   kind: "passing-submissions",
   version: 1,
+  runsPrograms: true,
   bindings: [],
   async run(_id, { programs, reference, setup, tests }, context) {
     const sandbox = await context.sandbox();

@@ -131,20 +131,36 @@ async function sweep(docker: Docker): Promise<void> {
   await Promise.all(abandoned.map(({ Id }) => docker.getContainer(Id).remove()));
 }
 
+const connectEngine = (): Promise<Docker> => import("dockerode").then(({ default: Client }) => new Client());
+
+/** The hash of an image's content. Null where no engine answers, or it doesn't have the image. */
+export async function localImageId(image: string): Promise<string | null> {
+  const inspected = connectEngine().then((docker) => within(PING_MS, () => docker.getImage(image).inspect()));
+  return inspected.then(({ Id }) => Id).catch(() => null);
+}
+
 /** Finds the engine and the image, and returns a way to start containers. Each failure is fatal, and has a remedy. */
-export async function prepareDocker(settings: SandboxSettings, log: Log): Promise<() => Promise<Worker>> {
+export async function prepareDocker(
+  settings: SandboxSettings,
+  log: Log,
+  mayPull: boolean,
+): Promise<() => Promise<Worker>> {
   const image = imageOf(settings);
   const failing = (what: string, remedy: string) => (error: unknown) => {
     const why = messageOf(error).trim().replace(/\.$/, "");
     throw new SandboxError(`${what} (${why}). ${remedy}`, { fatal: true, cause: error });
   };
   const noEngine = failing("No Docker engine answers", "Start Docker, or set DOCKER_HOST.");
-  const docker = await import("dockerode").then(({ default: Client }) => new Client()).catch(noEngine);
+  const docker = await connectEngine().catch(noEngine);
   const ping = (ms: number): Promise<unknown> => within(ms, () => docker.ping()).catch(noEngine);
   await ping(settings.backend === "auto" ? PING_MS : BUSY_PING_MS);
   await within(REQUEST_MS, () => sweep(docker)).catch((error) => log.debug({}, messageOf(error)));
 
   const present = await within(REQUEST_MS, () => docker.getImage(image).inspect()).catch(() => undefined);
+  if (!present && !mayPull) {
+    const remedy = `Run "docker pull ${image}", or let generate pull it.`;
+    throw new SandboxError(`Docker answers, but doesn't have the image ${image}. ${remedy}`, { fatal: true });
+  }
   if (!present) {
     log.info({ image }, `Pulling the Docker image ${image}.`);
     const patience = settings.backend === "auto" ? PULL_MS.auto : PULL_MS.docker;

@@ -36,11 +36,14 @@ async function assemble(
 }
 
 /** Starts the back end that the settings ask for. Throws a fatal SandboxError, with the remedy, when it can't. */
-export async function openSandbox(settings: SandboxSettings, { log }: { log: Log }): Promise<OpenedSandbox> {
+export async function openSandbox(
+  settings: SandboxSettings,
+  { log, mayPull = true }: { log: Log; mayPull?: boolean },
+): Promise<OpenedSandbox> {
   let fallback = "";
   if (settings.backend !== "embedded") {
     try {
-      return await assemble("docker", await prepareDocker(settings, log), settings);
+      return await assemble("docker", await prepareDocker(settings, log, mayPull), settings);
     } catch (error) {
       fallback = messageOf(error);
       if (settings.backend === "docker") {

@@ -70,6 +70,7 @@ export function profileInput(
 export const planTask: Task<PreparationInput, Accepted<Plan>> = {
   kind: "plan",
   version: 1,
+  runsPrograms: true,
   bindings: [plannerBinding, planVerifierBinding],
   runsOnWorkers: true,
   expect: (input) => preparationExpectation(planTask.bindings, input.case),
@@ -105,6 +106,7 @@ export const DIALOGUE_BINDINGS = {
 export const dialogueTask: Task<DialogueInput, Accepted<{ turns: readonly Turn[] }>> = {
   kind: "dialogue",
   version: 1,
+  runsPrograms: true,
   bindings: [...DIALOGUE_BINDINGS.everyRound, ...DIALOGUE_BINDINGS.once],
   runsOnWorkers: true,
   expect: ({ plan, ...input }) =>

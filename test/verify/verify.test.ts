@@ -10,9 +10,9 @@ import { writeCase } from "../../src/corpus/dialogue-rows.ts";
 import { recordSettingsOf } from "../../src/corpus/manifest.ts";
 import { readManifest } from "../../src/corpus/reader.ts";
 import { openCorpusWriter } from "../../src/corpus/writer.ts";
-import { SandboxError, UserError, verify } from "../../src/index.ts";
+import { generate, SandboxError, UserError, verify } from "../../src/index.ts";
 import { editRows, sampleRun } from "../exports/rig.ts";
-import { allFiles, freshPath, rowsIn, useScratch } from "../generate/rig.ts";
+import { allFiles, casesFile, freshPath, rowsIn, smallCase, TUTORING, useScratch } from "../generate/rig.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
 
 useScratch();
@@ -224,7 +224,7 @@ describe("training records", () => {
       editRows(dir, "dialogues.jsonl", (rows) => rows.slice(1));
       coverTracks(dir);
     });
-    expect(report.disagreements).toMatchObject([{ place: "dialogues.jsonl", check: "count" }]);
+    expect(report.disagreements).toMatchObject([{ place: "dialogues.jsonl", check: "count" }, { check: "missing" }]);
   });
 
   test("a row that fits its schema but makes no sense is named, and the others are still checked", async () => {
@@ -275,4 +275,79 @@ test("a folder that is no run is refused", async () => {
   const dir = await sampleRun();
   for (const file of Object.keys(allFiles(dir)).filter((name) => name.endsWith(".jsonl"))) rmSync(join(dir, file));
   await expect(verify({ dir })).rejects.toThrow("no data files");
+});
+
+describe("the folder as a whole", () => {
+  const write = (file, text) => (dir) => writeFileSync(join(dir, file), text);
+  const edit = (file, from, to) => (dir) => write(file, readFileSync(join(dir, file), "utf8").replace(from, to))(dir);
+  const places = ({ disagreements }) => [...new Set(disagreements.map(({ place, check }) => `${place} ${check}`))];
+
+  function withoutAnswers(dir) {
+    write("answers.jsonl", "")(dir);
+    for (const kind of ["calibration", "rlvr"]) rmSync(join(dir, kind), { recursive: true });
+    editRows(dir, "sft/train.jsonl", (rows) => rows.filter(({ task }) => !["logic", "physics"].includes(task)));
+    rmSync(join(dir, "README.md"));
+  }
+
+  test.each([
+    ["garbled", write("report.json", "{"), ["answers.jsonl missing", "report.json unreadable"]],
+    ["deleted", (dir) => rmSync(join(dir, "report.json")), ["answers.jsonl missing"]],
+    ["edited to match", edit("report.json", '"answers.jsonl": 2', '"answers.jsonl": 0'), ["answers.jsonl missing"]],
+  ])("deleted answers are missed with the report %s", async (_, hide, expected) => {
+    const report = await tampered((dir) => [withoutAnswers(dir), hide(dir)]);
+    expect(places(report)).toEqual(expected);
+  });
+
+  test.each([
+    ["sft/train-2.jsonl extra", write("sft/train-2.jsonl", "{}\n")],
+    ["rlvr/more.parquet extra", write("rlvr/more.parquet", "")],
+    ["README.md card", edit("README.md", "path: sft/train.jsonl", "path: sft/test.jsonl")],
+    ["README.md card", edit("README.md", "path: sft/train.jsonl", "path: sft/*.jsonl")],
+    ["README.md card", edit("README.md", "path: sft/train.jsonl", "path: dialogues.jsonl")],
+    ["README.md card", write("README.md", "---\nconfigs:\n- config_name: mine\n  data_files: sft/test.jsonl\n---\n")],
+    ["README.md card", write("README.md", "---\nconfigs: [\n---\n")],
+  ])("what a loader would take amiss is named: %s", async (expected, tamper) => {
+    expect(places(await tampered(tamper))).toEqual([expected]);
+  });
+
+  test("a person's own README and files are no fault, and what can't be checked is said", async () => {
+    const report = await tampered((dir) => {
+      write("README.md", "# Ours\n\n---\nconfigs: [\n---\n")(dir);
+      write("mine.csv", "")(dir);
+      write("sft/.DS_Store", "")(dir);
+    });
+    expect([report.disagreements, report.notes]).toEqual([[], [expect.stringContaining("not checked: mine.csv")]]);
+    expect(describeVerification(report)).toMatch(
+      /can't check\n.*English matches its formula.*as far as it can be checked/s,
+    );
+  });
+
+  const copied = (file, id, change) => (dir) =>
+    editRows(dir, file, (rows) => {
+      const row = rows.find((candidate) => candidate.id === id);
+      return [
+        ...rows,
+        { ...row, id: "copy", group: "new", split: row.split === "test" ? "train" : "test", ...change(row) },
+      ];
+    });
+  const reworded = ({ buggy_code }) => ({ problem: "Add two.", buggy_code: `${buggy_code}# mine\n` });
+
+  test.each([
+    ["case", copied("cases.jsonl", "add-2", () => ({}))],
+    ["case, reworded,", copied("cases.jsonl", "add-2", reworded)],
+    ["problem", copied("problems.jsonl", "charge", ({ question }) => ({ question: question.toUpperCase() }))],
+  ])("a %s that is copied to another split under a new group is named", async (_, tamper) => {
+    const found = (await tampered(tamper)).disagreements.filter(({ check }) => check === "same_task");
+    expect(found.map(({ id, message }) => `"${id}" ${message}`)).toEqual([expect.stringContaining('"copy"')]);
+  });
+
+  test("one task that its user declared to be in two groups is a remark", async () => {
+    const out = freshPath();
+    const cases = [
+      { ...smallCase(2), split: "test" },
+      { ...smallCase(2), ...reworded(smallCase(2)), id: "b", group: "b", split: "train" },
+    ];
+    await generate({ inputs: [casesFile(cases)], out, sandbox: "embedded", config: { tutoring: TUTORING } });
+    expect(await check(out)).toMatchObject({ agrees: true, remarks: [{ check: "same_task" }] });
+  });
 });

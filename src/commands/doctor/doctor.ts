@@ -39,7 +39,7 @@ async function diagnose(name: string, attempt: () => Promise<string>): Promise<D
 }
 
 async function trySandbox(settings: SandboxSettings): Promise<string> {
-  const sandbox = await openSandbox(settings, { log: silentLog });
+  const sandbox = await openSandbox(settings, { log: silentLog, mayPull: false });
   try {
     const tests = [{ kind: "call", input: "6 * 7", expected: "42" } as const];
     const [result] = await sandbox.run({ code: "", setup: "", tests, stepLimits: [1000] });
@@ -65,20 +65,28 @@ function namedModels(config: Config): RoleModel[] {
   return [...new Map(models.map((model) => [`${model.base_url} ${model.name} ${model.api_key_env}`, model])).values()];
 }
 
+const DOCKER_NOT_TRIED: Diagnosis = {
+  name: "docker sandbox",
+  works: false,
+  detail: "Not tried, since the embedded sandbox was asked for.",
+};
+
 const NO_MODEL: Diagnosis = {
   name: "model",
   works: false,
   detail: "None is named, so the offline cast will run. Add --model, and --base-url for a local server.",
 };
 
-/** Tries each part that Tutorforge can use. It spends nothing, and reaches only the endpoints that were named. */
+/** Tries each part that Tutorforge can use. It spends nothing, pulls no image, and reaches only the endpoints that were named. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
   const { config } = await loadConfig(options);
   templatesOf(config);
   const [store, embedded, docker, solver, trainer, ...models] = await Promise.all([
     diagnose("store", tryStore),
     diagnose("embedded sandbox", () => trySandbox({ ...config.sandbox, backend: "embedded" })),
-    diagnose("docker sandbox", () => trySandbox({ ...config.sandbox, backend: "docker" })),
+    config.sandbox.backend === "embedded"
+      ? DOCKER_NOT_TRIED
+      : diagnose("docker sandbox", () => trySandbox({ ...config.sandbox, backend: "docker" })),
     diagnose("logic solver", trySolver),
     diagnose("trainer", async () => describeEnvironment()),
     ...namedModels(config).map((model) => diagnose(`model ${model.name}`, () => probeEndpoint(model))),

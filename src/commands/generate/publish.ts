@@ -75,7 +75,7 @@ async function exportTo(folder: string | null, out: string, run: GenerationRun):
     const report = await reportOf(run, tally, { folder, files: writer.finish(), earlier_export });
     const manifest = await manifestOf(run);
     writer.publish({
-      [README]: datasetCard(report, manifest, writer.digests()),
+      [README]: datasetCard(report, manifest, writer.digests(), run.session.runner.hasNewerRules()),
       [MANIFEST_FILE]: document(manifest),
       [REPORT_FILE]: document(report),
     });

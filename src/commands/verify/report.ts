@@ -30,6 +30,8 @@ export interface VerifyReport {
     /** The checks of plug-ins that the config doesn't name, or names in another version. */
     plugins: string[];
   };
+  /** What `agrees` says nothing about. */
+  cannot_check: string[];
   notes: string[];
 }
 

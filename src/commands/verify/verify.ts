@@ -12,15 +12,22 @@ import type { Manifest } from "../../corpus/manifest.ts";
 import { openCorpusReader, readManifest } from "../../corpus/reader.ts";
 import { type CheckInfo, infoOf, modeOf } from "../../engine/checks.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
+import { DECLARED_APART } from "../../inputs/grouping/groups.ts";
 import type { Runtime, Sandbox } from "../../sandbox/sandbox.ts";
 import type { SandboxSettings } from "../../sandbox/settings.ts";
 import type { CheckSet } from "./checks.ts";
 import { reportLeftovers, type Verification, verifyCase, verifyProblem } from "./corpus.ts";
+import { checkNothingIsMissing, compareCounts, readReportedCounts } from "./counts.ts";
 import { VERIFIERS } from "./dialogues.ts";
 import { rerunnerOn } from "./executions.ts";
+import type { Findings } from "./findings.ts";
 import { createFindings } from "./findings.ts";
-import { compareCounts, takeInventory } from "./inventory.ts";
+import { checkCards, checkOtherFiles } from "./folder.ts";
+import type { Inventory } from "./inventory.ts";
+import { takeInventory } from "./inventory.ts";
+import { uncheckable } from "./limits.ts";
 import type { VerifyReport } from "./report.ts";
+import { checkSplits } from "./splits.ts";
 
 /** Of `config`, only `sandbox` and `plugins` are used: all else comes from the run's manifest. */
 export interface VerifyOptions extends Pick<RunOptions, "config" | "sandbox" | "log" | "signal" | "onProgress"> {
@@ -64,7 +71,7 @@ function otherVersions({ manifest, checks }: CheckSet): string[] {
   return [...new Set(notes)];
 }
 
-function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | null, hasReport: boolean): string[] {
+function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | null): string[] {
   const { runtime } = manifest;
   const name = (of: Runtime | null): string => (of ? `Python ${of.python} (${of.backend})` : "no named runtime");
   return [
@@ -76,12 +83,27 @@ function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | nu
       : [
           `${plural(underOtherRules, "row")} had other rules than this release's. Their executions, proofs and records had to agree, but what a changed check finds in them doesn't count.`,
         ]),
-    ...(hasReport ? [] : [`${REPORT_FILE} can't be read, so a row that was removed with its records would not show.`]),
   ];
 }
 
 function stopIfAsked(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new Stopped("interrupted", "Stopped before everything was checked.");
+}
+
+/** All that concerns the files as a whole. Gives notes. */
+function checkFolder(dir: string, manifest: Manifest, inventory: Inventory, allFindings: Findings): string[] {
+  const counts = readReportedCounts(dir, allFindings);
+  if (counts) compareCounts(counts, inventory, allFindings);
+  checkNothingIsMissing(inventory, manifest, counts, allFindings);
+  checkSplits(inventory.inputs, counts?.notes.some((note) => note.startsWith(DECLARED_APART)) ?? false, allFindings);
+  checkCards(dir, inventory, allFindings);
+  const others = checkOtherFiles(dir, allFindings);
+  const undone = counts ? counts.errored + counts.unfinished : 0;
+  return [
+    ...(counts ? [] : [`Without ${REPORT_FILE}, an input that was removed with all its rows would not show.`]),
+    ...(undone > 0 ? [`The run was not finished: it left ${plural(undone, "item")} undone.`] : []),
+    ...(others.length > 0 ? [`Not part of the corpus, and not checked: ${others.join(", ")}.`] : []),
+  ];
 }
 
 async function verifyRows(corpus: Verification, sandbox: Sandbox | null, options: VerifyOptions): Promise<void> {
@@ -120,7 +142,7 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
       stopIfAsked(signal);
       if (++lines % 1000 === 0) onProgress?.({ stage: "Reading", done: lines, total: 0, note: "" });
     });
-    const hasReport = compareCounts(dir, inventory, allFindings);
+    const notes = checkFolder(dir, manifest, inventory, allFindings);
     if (inventory.rows.cases.size > 0) sandbox = await open(settings);
     const corpus = { manifest, checks, files, inventory, allFindings, underOtherRules: 0 };
     await verifyRows(corpus, sandbox, options);
@@ -132,7 +154,8 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
       ...totals,
       runtime: { recorded: manifest.runtime, used, same: isSameRuntime(manifest.runtime, used) },
       not_repeated: notRepeated(corpus),
-      notes: [...notesOn(corpus, used, hasReport), ...otherVersions(corpus)],
+      cannot_check: uncheckable(totals.checked),
+      notes: [...notes, ...notesOn(corpus, used), ...otherVersions(corpus)],
     };
   } finally {
     files.close();

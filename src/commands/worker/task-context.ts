@@ -54,7 +54,7 @@ export async function openTaskContext(
   const { seed, budget, checks: modes, sandbox: limits } = runConfig.settings;
   const store = client.api;
   const { backend, image = limits.image } = own.sandbox;
-  const sandbox = await storedSandbox(store, { ...limits, backend, image }, log);
+  const sandbox = await storedSandbox(store, { ...limits, backend, image }, { log, isWorker: true });
   const settings = modelSettings(runConfig, own);
   const models = openModels({
     settings,

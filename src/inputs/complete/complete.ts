@@ -1,5 +1,6 @@
 import { testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
+import { tooDifferent } from "../../cases/size-limit.ts";
 import type { Runner } from "../../engine/runner.ts";
 import type { Outcome, Task, TaskStatus } from "../../engine/task.ts";
 import type { Store } from "../../store/store.ts";
@@ -44,6 +45,8 @@ async function solutionOf({ case: kase, reference, nearest }: Input, { sandbox }
 
 async function complete(input: Input, job: CompletionJob): Promise<Outcome<Case>> {
   const solution = await solutionOf(input, job);
+  const oversized = tooDifferent(input.case.buggy_code, solution);
+  if (oversized) return oversized;
   const donors = [...new Set([...input.nearest, solution])].filter(Boolean);
   const steps: [missing: boolean, fill: (kase: Case) => Promise<Outcome<Case>>][] = [
     [isBlank(input.case.problem), (kase) => withStatement(kase, solution, job)],
@@ -66,6 +69,7 @@ async function complete(input: Input, job: CompletionJob): Promise<Outcome<Case>
 export const completeTask: Task<Input, Case> = {
   kind: "complete",
   version: 1,
+  runsPrograms: true,
   bindings: [statementAuthor, testAuthor, fixAuthor, bugAuthor],
   expect: ({ case: kase, reference, describe }) => ({
     calls: {

@@ -64,6 +64,9 @@ export interface Embedding {
   store: Store;
 }
 
+/** How a report's note begins. `verify` goes by it, so it stays as it is. */
+export const DECLARED_APART = "Some cases look alike, but are declared to be in different groups";
+
 const EMBEDDED_LENGTH = 2000;
 const LOOKALIKES_SHOWN = 3;
 
@@ -111,7 +114,6 @@ export async function clusterCases(
   }
 
   const examples = [...apart.values()].join(", ");
-  const notes =
-    apart.size === 0 ? [] : [`Some cases look alike, but are declared to be in different groups: ${examples}.`];
+  const notes = apart.size === 0 ? [] : [`${DECLARED_APART}: ${examples}.`];
   return { clusters: clustersOf(sorted, partition, joins), notes, isFinal: byMeaning !== null };
 }

@@ -137,6 +137,7 @@ async function inject(program: Case, count: number, seed: number, sandbox: Sandb
 export const injectTask: Task<{ program: Case; count: number; seed: number }, Case[]> = {
   kind: "inject",
   version: 1,
+  runsPrograms: true,
   bindings: [statementAuthor],
   async run(id, { program, count, seed }, task) {
     const sandbox = await task.sandbox();
