@@ -1,10 +1,10 @@
 import type { Agent } from "./agent.ts";
-import { reasoner } from "./reasoner.ts";
+import { solutionOrObstacle } from "./obstacle.ts";
 
 export const logicTeacher = {
   name: "logic_teacher",
   role: "teacher",
   inputs: ["problem", "answer", "evidence", "source_explanation"],
-  output: reasoner.output,
+  output: solutionOrObstacle,
   maxTokens: 2048,
 } as const satisfies Agent;

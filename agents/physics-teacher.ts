@@ -1,10 +1,10 @@
 import type { Agent } from "./agent.ts";
-import { reasoner } from "./reasoner.ts";
+import { solutionOrObstacle } from "./obstacle.ts";
 
 export const physicsTeacher = {
   name: "physics_teacher",
   role: "teacher",
   inputs: ["step_format", "problem", "answer", "unit", "evidence", "source_explanation"],
-  output: reasoner.output,
+  output: solutionOrObstacle,
   maxTokens: 2048,
 } as const satisfies Agent;

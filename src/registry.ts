@@ -42,8 +42,8 @@ export const BUILT_IN_CHECKS: readonly RegisteredCheck[] = BINDINGS.flatMap(({ a
   checks.map((check) => ({ ...check, on: agent.name, plugin: false }) as RegisteredCheck),
 );
 
-/** What the config's `checks` can name: these checks, and the verifiers. */
+/** What the config's `checks` can name: these checks, the verifiers and the optional agents. */
 export function switchableNames(checks: readonly RegisteredCheck[]): string[] {
-  const verifiers = BINDINGS.filter(({ isVerifier }) => isVerifier).map(({ agent }) => agent);
-  return uniq([...checks, ...verifiers].map(({ name }) => name));
+  const agents = BINDINGS.filter(({ isVerifier, isOptional }) => isVerifier || isOptional).map(({ agent }) => agent);
+  return uniq([...checks, ...agents].map(({ name }) => name));
 }

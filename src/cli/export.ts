@@ -22,7 +22,11 @@ export function exportCommand(program: Command): void {
     .option("--split <names>", "train, validation or test (default: all for a folder, train for a file)", repeatable)
     .option("--task <names>", "tutoring, planning, logic or physics", repeatable)
     .option("--variant <names>", "of the tutoring records, only these learner variants", repeatable)
-    .option("--level <names>", "of the answers, only proved, formalized, recomputed or unverified ones", repeatable)
+    .option(
+      "--level <names>",
+      "of the answers, only proved, formalized, reproduced, recomputed or unverified ones",
+      repeatable,
+    )
     .option("--source <names>", "only inputs from these sources", repeatable)
     .option("--license <names>", "only inputs under these licences", repeatable)
     .option("--max-tokens <n>", "leave out records that are estimated to be longer", wholeNumber(1));

@@ -1,5 +1,6 @@
 import { plural, shorten } from "../core/text.ts";
 import type { ReasonCount, Report } from "../corpus/report/report.ts";
+import { LEVEL_MEANINGS, Level } from "../reasoning/answer-row.ts";
 import { DrawnState } from "../tutoring/states.ts";
 import { changeLines } from "./forecast-summary.ts";
 import { percent, section, table, usd } from "./layout.ts";
@@ -18,11 +19,13 @@ function answerLines({ accepted, rejected, disputed, by_task, by_level }: Report
     Object.entries(counts)
       .flatMap(([name, count]) => (count > 0 ? [`${count} ${name}`] : []))
       .join(", ");
-  const kinds = accepted > 0 ? `: ${counted(by_task)}; ${counted(by_level)}` : "";
+  const kinds = accepted > 0 ? `: ${counted(by_task)}` : "";
+  const levels = Level.options.filter((level) => by_level[level] > 0);
   return [
     `Accepted ${accepted} of ${plural(accepted + rejected, "answer")} (${percent(accepted / (accepted + rejected))})${kinds}.`,
+    ...levels.map((level) => `  ${by_level[level]} ${level}: ${LEVEL_MEANINGS[level]}.`),
     ...(disputed > 0
-      ? [`An expert contradicts the gold of ${plural(disputed, "problem")}; rejected.jsonl has each proof.`]
+      ? [`The gold of ${plural(disputed, "problem")} is disputed; rejected.jsonl has the proof or working against it.`]
       : []),
   ];
 }

@@ -12,6 +12,8 @@ const OUR_CHECKS = [
     .map(({ name }) => name)
     .filter((name) => !PUBLISHED_CHECKS.includes(name)),
   "explanation_stands_alone",
+  "blind_solver",
+  "explanation_verifier",
 ];
 
 /** A config with the `paper` preset laid under it, so that whatever the user has stated still holds. */

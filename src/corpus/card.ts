@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { contentHash } from "../core/hash.ts";
 import { plural, shorten } from "../core/text.ts";
-import type { Level } from "../reasoning/answer-row.ts";
+import { LEVEL_MEANINGS, type Level } from "../reasoning/answer-row.ts";
 import { columnTypesOf } from "./features.ts";
 import { DATA_FILES, DATA_KINDS, type DataKind, filesOf } from "./files.ts";
 import { hubLicense, isNonCommercial, isUnknownLicense, type SourceCount } from "./licenses.ts";
@@ -37,13 +37,6 @@ const CONTENTS: Record<DataKind, string> = {
   cases: "The buggy programs, with the evidence of their bugs",
   problems: "The logic and physics problems",
   rejected: "What was left out, and why",
-};
-
-const LEVELS: Record<Level, string> = {
-  proved: "A solver reached the gold answer from the problem as it stands",
-  formalized: "Z3 reached it from formulas that a model wrote without seeing it",
-  recomputed: "Each step of the working was recomputed, with units",
-  unverified: "It agrees with the source's answer, which nothing confirms",
 };
 
 const count = (value: number): string => value.toLocaleString("en-US");
@@ -136,7 +129,7 @@ function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest
     return names.length === 0 ? [] : [`**${lead}:** ${names.map((name) => `\`${name}\``).join(", ")}.`];
   };
   const levels = Object.entries(answers.by_level).flatMap(([level, rows]) =>
-    rows > 0 ? [[`\`${level}\``, LEVELS[level as Level], count(rows)]] : [],
+    rows > 0 ? [[`\`${level}\``, LEVEL_MEANINGS[level as Level], count(rows)]] : [],
   );
   const ran = runtime ? ` Code ran on Python ${literal(runtime.python)}, in the ${runtime.backend} sandbox.` : "";
   return [
@@ -148,7 +141,7 @@ function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest
       : []),
     ...(answers.accepted + answers.rejected > 0
       ? [
-          `A problem's gold answer is set against a solver, and its explanation is checked step by step. ${share(answers)}`,
+          `A problem's gold answer is set against a solver, and its working is checked step by step. Its level says what confirms it. ${share(answers)}`,
         ]
       : []),
     ...(levels.length > 0 ? [table(["Level", "Means", "Answers"], levels)] : []),
@@ -158,7 +151,7 @@ function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest
   ];
 }
 
-function authors({ models, judges, dialogues }: CardFacts): string[] {
+function authors({ models, judges }: CardFacts): string[] {
   if (models.length === 0) return [];
   const offline = models.filter(({ model }) => model === OFFLINE).length;
   const agents =
@@ -176,7 +169,7 @@ function authors({ models, judges, dialogues }: CardFacts): string[] {
         ];
   const judged =
     judges.length > 0
-      ? `After the deterministic checks, the ${plural(dialogues.accepted, "dialogue")} had to pass these model verifiers: ${judges.map((name) => `\`${name}\``).join(", ")}.`
+      ? `After the deterministic checks, these model verifiers judged it: ${judges.map((name) => `\`${name}\``).join(", ")}. A row's \`provenance.judges\` names those that it passed.`
       : "**No model judged it.** It passed the deterministic checks only.";
   return ["## Models", ...writers, judged];
 }

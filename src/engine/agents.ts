@@ -14,6 +14,8 @@ export interface AgentBinding<Input, Output> {
   readonly role?: string;
   /** Replaces the run's template, for a model that was trained on another. */
   readonly template?: string | undefined;
+  /** Whether the config's `checks` can turn it off by name, as it can a verifier. */
+  readonly isOptional?: true;
   fill(input: Input): Record<string, string>;
   /** Verifiers have none: the offline cast doesn't pretend to have an opinion. */
   offline?(input: Input, key: RandomKey): Output | Promise<Output>;

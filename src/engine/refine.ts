@@ -21,6 +21,8 @@ export interface Writer<Draft, Context, Output = Draft>
     DraftKind<Draft, Context> {
   /** The built-in ones. The registry lists them, and adds those of plug-ins. */
   readonly checks: readonly Check<Draft, Context>[];
+  /** Why the agent says that there can be no draft, or null. That ends the loop. */
+  obstacleIn?(answer: Output, context: Context): Finding | null;
   /** Makes a draft of the agent's answer, where the two differ. */
   draftOf?(answer: Output, context: Context): Draft | Promise<Draft>;
   /** The arguments of a plug-in's check. They hold only what a row keeps, so that `verify` can give the same. */
@@ -86,7 +88,20 @@ export async function writeDraft<Draft, Context, Output>(
   const drafts = earlier.status === "regenerate" ? earlier : NO_DRAFTS;
   const reply = await task.agents.ask(writer, context, { ...callOf(loop, drafts), feedback: feedbackOn(drafts, task) });
   if (!reply.ok) return rejectDraft(unusableDraft(reply), attempts, drafts);
+  const obstacle = writer.obstacleIn?.(reply.value, context);
+  if (obstacle) return rejectDraft({ text: JSON.stringify(reply.value), findings: [obstacle] }, 0, drafts);
   const draft = (writer.draftOf ? await writer.draftOf(reply.value, context) : reply.value) as Draft;
+  return checkDraft(writer, loop, draft, drafts, task);
+}
+
+/** Runs a writer's checks on a draft, whoever wrote it. */
+export async function checkDraft<Draft, Context, Output>(
+  writer: Writer<Draft, Context, Output>,
+  { context, attempts }: Loop<Context>,
+  draft: Draft,
+  drafts: Drafts<Draft>,
+  task: TaskContext,
+): Promise<Drafts<Draft>> {
   const found = await runChecks(checksOn(task.checks, writer.agent), draft, context, task.modes);
   const recorded = found.filter(({ check }) => modeOf(task.modes, check) === "record");
   const binding = found.filter((finding) => !recorded.includes(finding));

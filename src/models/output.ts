@@ -17,6 +17,7 @@ const schemas = new WeakMap<z.ZodType, OutputSchema>();
 function simplify({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  delete jsonSchema.default;
   if (jsonSchema.type === "object") jsonSchema.additionalProperties ??= false;
   if (jsonSchema.oneOf) {
     jsonSchema.anyOf = jsonSchema.oneOf;

@@ -1,16 +1,24 @@
 import { z } from "zod";
 import { Finding, Provenance, RejectedDraft, Rules, Split } from "../core/records.ts";
+import { versionIn } from "../engine/fingerprint.ts";
 import { TaskName } from "./router.ts";
 
-/**
- * How far an answer was verified.
- * - `proved`: an expert reached gold from the problem as it stands.
- * - `formalized`: Z3 reached gold from formulas that a model wrote without seeing it.
- * - `recomputed`: the teacher's working holds at every step, from known formulas and the question's numbers.
- * - `unverified`: it agrees with gold and broke no check, but nothing confirms gold.
- */
-export const Level = z.enum(["proved", "formalized", "recomputed", "unverified"]);
+/** How far an answer was verified, the furthest first. */
+export const Level = z.enum(["proved", "formalized", "reproduced", "recomputed", "unverified"]);
 export type Level = z.infer<typeof Level>;
+
+export const LEVEL_MEANINGS: Readonly<Record<Level, string>> = {
+  proved: "A solver reached the source's answer from the problem as it stands",
+  formalized: "Z3 reached the source's answer from formulas that a model wrote without seeing it",
+  reproduced: "A model reached the source's answer without seeing it, in one try, with working that checks",
+  recomputed: "The working checks, but its writer was given the answer, so it confirms nothing",
+  unverified: "It agrees with the source's answer, which nothing confirms",
+};
+
+/** Whether something that hadn't seen gold arrived at it. */
+export function confirmsGold(level: Level): boolean {
+  return level !== "recomputed" && level !== "unverified";
+}
 
 const Verification = z.strictObject({
   level: Level,
@@ -38,9 +46,14 @@ export const AnswerRow = z.strictObject({
   explanation: z.string(),
   trace: z.array(z.string()),
   verification: Verification,
-  /** The teacher's drafts before this one. */
+  /** The drafts before this one. */
   rejected_drafts: z.array(RejectedDraft),
   provenance: Provenance,
   rules: Rules,
 });
 export type AnswerRow = z.infer<typeof AnswerRow>;
+
+/** Whether a row was made by the first release's method, which had no blind try and kept gold's own spelling. */
+export function isFirstRules({ rules }: Pick<AnswerRow, "rules">): boolean {
+  return versionIn(rules, "task", "answer") === 1;
+}

@@ -50,7 +50,7 @@ async function unalignedOpinion(problem: Question): Promise<Opinion> {
   return { kind: "answer", solutions, confidence: UNALIGNED_CONFIDENCE, symbolic, notes: [unalignedReason(problem)] };
 }
 
-function physicsOpinion(problem: Question, formulas: Formulas): Opinion {
+export function physicsOpinion(problem: Question, formulas: Formulas): Opinion {
   const result = solvePhysics(fullText(problem), formulaTable(formulas));
   if (result.kind === "abstention") return { kind: "abstention", check: "physics_expert", reason: result.reason };
   const { answer, unit, explanation, steps, confidence } = result;

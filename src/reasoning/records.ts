@@ -6,6 +6,7 @@ import { renderPrompt, type Templates } from "../engine/prompts.ts";
 import type { AnswerRow } from "./answer-row.ts";
 import { groundsOf } from "./experts.ts";
 import { Grounds } from "./grounds.ts";
+import { makesPair } from "./preference.ts";
 import { presentProblem } from "./present.ts";
 import { type Problem, withoutGold } from "./problem.ts";
 import type { ReasoningSettings } from "./settings.ts";
@@ -44,19 +45,20 @@ export function reasoningRecords(
     task,
     source_id: row.id,
     group: problem.group,
-    verified_by: [verification.level, ...row.provenance.checks],
+    verified_by: [verification.level, ...row.provenance.checks, ...row.provenance.judges],
     prompt: renderPrompt(templates, reasoner, { problem: presentProblem(withoutGold(problem)) }),
   };
   const id = `${row.id}/${task}`;
   const chosen = completionOf(row);
   const seen = new Set([chosen[0]?.content]);
   // A draft that isn't a solution at all would teach only the format, which SFT already does.
-  const preference = row.rejected_drafts.flatMap(({ text, findings }, index) => {
-    const draft = strictSolution(text);
-    const rejected = draft && completionOf(draft);
-    if (!rejected || seen.has(rejected[0]?.content)) return [];
+  const preference = row.rejected_drafts.flatMap((rejection, index) => {
+    const draft = strictSolution(rejection.text);
+    if (!draft || !makesPair(draft, rejection, row, { task, options: problem.options })) return [];
+    const rejected = completionOf(draft);
+    if (seen.has(rejected[0]?.content)) return [];
     seen.add(rejected[0]?.content);
-    const reason = findings.map(({ message }) => message).join(" ");
+    const reason = rejection.findings.map(({ message }) => message).join(" ");
     return [{ id: `${id}/${index + 1}`, ...head, chosen, rejected, reason }];
   });
   return {

@@ -1,17 +1,20 @@
 import { logicTeacher } from "../../agents/logic-teacher.ts";
+import type { SolutionOrObstacle } from "../../agents/obstacle.ts";
 import { physicsTeacher } from "../../agents/physics-teacher.ts";
 import type { Writer } from "../engine/refine.ts";
 import type { Anchor } from "./anchor.ts";
 import { symbolicOf } from "./anchor.ts";
 import type { SolutionContext } from "./checks.ts";
 import { SOLUTION_CHECKS, solutionContext } from "./checks.ts";
+import { explanationVerifierBinding } from "./explanation-verifier.ts";
+import { obstacleIn } from "./obstacle.ts";
 import type { Formulas } from "./physics/formula-schema.ts";
 import { STEP_FORMAT } from "./physics/step.ts";
 import { presentProblem } from "./present.ts";
 import type { Question } from "./problem.ts";
 import { goldOf, optionLetter, type Problem, withoutGold } from "./problem.ts";
 import type { TaskName } from "./router.ts";
-import { formatAnswer, type Solution } from "./solution.ts";
+import { equivalent, formatAnswer, type Solution, solutionFields } from "./solution.ts";
 
 export interface TeacherContext extends SolutionContext {
   anchor: Anchor;
@@ -62,20 +65,30 @@ function shared({ problem }: TeacherContext): Record<string, string> {
 }
 
 /** Offline, the teacher gives the expert's own derivation. It is never asked where there is none. */
-function offline({ problem, anchor }: TeacherContext): Solution {
+function offline({ problem, anchor, grounds }: TeacherContext): SolutionOrObstacle {
   if (anchor.kind !== "confirmed") throw new RangeError("The offline teacher has no derivation to give.");
   const { derivation } = anchor;
   const gold = formatAnswer(goldOf(problem));
   const isSpelledAlike = derivation.explanation.normalize("NFKC").endsWith(` ${gold}.`.normalize("NFKC"));
   // The record has gold's own rounding and unit, so the explanation must arrive there too.
-  return isSpelledAlike
-    ? derivation
-    : { ...derivation, explanation: `${derivation.explanation} The answer is ${gold}.` };
+  const explanation = isSpelledAlike ? derivation.explanation : `${derivation.explanation} The answer is ${gold}.`;
+  const solution = equivalent(derivation, goldOf(problem), grounds) ? derivation : keptSolution(derivation, problem);
+  return { ...solution, explanation, obstacle: "none" };
 }
 
-const EITHER = { offline, checks: SOLUTION_CHECKS, forPlugins };
+type Teacher = Writer<Solution, TeacherContext, SolutionOrObstacle>;
 
-export const TEACHERS: Readonly<Record<TaskName, Writer<Solution, TeacherContext>>> = {
+const EITHER: Omit<Teacher, "agent" | "fill"> = {
+  offline,
+  // Where gold has been derived, a teacher that sees no way is mistaken, and its draft is checked like any other.
+  obstacleIn: (answer, { anchor }) => (anchor.kind === "confirmed" ? null : obstacleIn(answer)),
+  draftOf: solutionFields,
+  checks: SOLUTION_CHECKS,
+  verifier: explanationVerifierBinding,
+  forPlugins,
+};
+
+export const TEACHERS: Readonly<Record<TaskName, Teacher>> = {
   logic: {
     ...EITHER,
     agent: logicTeacher,

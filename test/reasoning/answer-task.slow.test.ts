@@ -106,15 +106,15 @@ describe("where formulas are missing", () => {
     expect(other.requests[0]).toEqual(requests[0]);
   });
 
-  test("a model's formulas don't overrule gold", async () => {
+  test("formulas that prove nothing don't overrule gold", async () => {
     const script = [
-      { ...formulas, goals_fol: ["¬Quiet(pip)"] },
+      { ...formulas, goals_fol: ["Silent(pip)"] },
       { ...owlSolution, trace: [] },
     ];
     const { row } = await teach(prose, script);
     expect(row).toMatchObject({
       answer: "yes",
-      verification: { level: "unverified", notes: [expect.stringContaining("finds no")] },
+      verification: { level: "unverified", notes: [expect.stringContaining("finds uncertain")] },
     });
     expect((await teach(prose, script, { unverified: "set_aside" })).outcome.check).toBe("unverified");
   });
@@ -133,14 +133,6 @@ test("disputed gold costs no call, unless it is to be kept, and then it is marke
   const script = [{ ...owlSolution, answer: "no", explanation: "He isn't.", trace: [] }];
   expect((await teach(wrong, script)).requests).toEqual([]);
   expect((await teach(wrong, script, { disputed_gold: "keep" })).row.verification.level).toBe("unverified");
-});
-
-test("working that the expert couldn't find itself is recomputed", async () => {
-  const question = "Kim's 33 µF flash capacitor sits at 10 V in a 2 kg camera. What would a coulombmeter read?";
-  const problem = canonicalProblem({ ...charge, question });
-  const { row } = await teach(problem, [chargeSolution]);
-  expect(row.verification.level).toBe("recomputed");
-  expect(await disagreementsIn(problem, row)).toEqual([]);
 });
 
 describe("records", () => {

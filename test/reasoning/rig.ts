@@ -1,6 +1,8 @@
 import { checkAnswer } from "../../src/commands/verify/answers.ts";
 import { createAgentRunner } from "../../src/engine/agents.ts";
+import { newerRules, rulesOf } from "../../src/engine/fingerprint.ts";
 import { loadTemplates } from "../../src/engine/prompts.ts";
+import { replyOf } from "../../src/models/output.ts";
 import { answerInput, answerTask } from "../../src/reasoning/answer-task.ts";
 import { NO_FORMULAS } from "../../src/reasoning/physics/formula-schema.ts";
 import { canonicalProblem } from "../../src/reasoning/problem.ts";
@@ -43,26 +45,33 @@ export const chargeSolution = {
   trace: ["Q = C * V = (33 µF) * (10 V) = 330 µC"],
 };
 
-/** Runs the answer task. With a script, a model gives those replies in turn, and the last one from then on. */
-export async function teach(problem, script = [], overrides = {}, modes = {}) {
-  const requests = [];
+export const ACCEPT = { observations: "", findings: [], verdict: "accept" };
+
+/**
+ * Runs the answer task. With a script, a model gives those replies in turn, and the last one from then on. The verifier
+ * has `rulings` in the same way. `requests` are the writers', and `asked` names the agent of every call.
+ */
+export async function teach(problem, script = [], overrides = {}, modes = {}, more = {}) {
+  const { rulings = [ACCEPT], checks = BUILT_IN_CHECKS } = more;
+  const [requests, judged, asked] = [[], [], []];
   const models = {
     identity: () => (script.length > 0 ? { label: "scripted", fingerprint: "scripted" } : null),
-    async complete(request) {
-      requests.push({ agent: request.agent, text: request.messages.map(({ content }) => content).join("\n") });
-      const value = script[Math.min(requests.length, script.length) - 1];
-      return typeof value === "string"
-        ? { ok: false, failure: "unparsed", reason: "Not JSON.", raw: value }
-        : { ok: true, value };
+    async complete({ agent, attempt, messages, output }) {
+      const [seen, replies] = agent === "explanation_verifier" ? [judged, rulings] : [requests, script];
+      asked.push(agent);
+      seen.push({ agent, attempt, text: messages.map(({ content }) => content).join("\n") });
+      const value = replies[Math.min(seen.length, replies.length) - 1];
+      return replyOf({ text: typeof value === "string" ? value : JSON.stringify(value), finish: "stop" }, output);
     },
   };
-  const context = { agents: createAgentRunner(models, templates, 0), checks: BUILT_IN_CHECKS, modes };
+  const context = { agents: createAgentRunner(models, templates, 0), checks, modes };
   const outcome = await answerTask.run(
     problem.id,
     answerInput(problem, { ...settings, ...overrides }, NO_FORMULAS),
     context,
   );
-  return { outcome, requests, row: outcome.value && { ...outcome.value, split: "train" } };
+  const rules = newerRules({ kind: answerTask.kind, rules: rulesOf(answerTask, context) });
+  return { outcome, requests, judged, asked, row: outcome.value && { ...outcome.value, split: "train", rules } };
 }
 
 const rows = new Map();
@@ -74,7 +83,7 @@ export async function derived(problem) {
 }
 
 /** What `verify` finds in a row. */
-export async function disagreementsIn(problem, row) {
+export async function disagreementsIn(problem, row, overrides = {}) {
   const found = [];
   const findings = { disagree: (check, message) => found.push({ check, message }), remark() {} };
   const manifest = {
@@ -82,6 +91,7 @@ export async function disagreementsIn(problem, row) {
     check_list: BUILT_IN_CHECKS,
     task_versions: { answer: answerTask.version },
     formulas: NO_FORMULAS,
+    settings: { reasoning: { ...settings, ...overrides } },
   };
   await checkAnswer(row, { ...problem, split: row.split }, { manifest, checks: BUILT_IN_CHECKS }, findings);
   return found;

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../src/core/package.ts";
+import { physicsOpinion } from "../../src/reasoning/experts.ts";
 import { statedSymbolic } from "../../src/reasoning/logic/theory.ts";
+import { NO_FORMULAS } from "../../src/reasoning/physics/formula-schema.ts";
 import { canonicalProblem, goldOf, type Problem } from "../../src/reasoning/problem.ts";
 
 const STARTER = readFileSync(packagePath("datasets", "starter", "problems.jsonl"), "utf8")
@@ -26,6 +28,7 @@ function teacher(prompt: string): object {
         .split(/(?:\]|checks out):\n/)[1]
         ?.trim()
         .split("\n") ?? [],
+    obstacle: "none",
   };
 }
 
@@ -36,6 +39,14 @@ export const REASONING_ANSWERS = {
   formalizer(prompt: string) {
     const problem = starterIn(prompt);
     return problem ? statedSymbolic(problem) : { premises_fol: [], goals_fol: [] };
+  },
+  /** It works out what the physics solver can, and guesses at the rest. Its verifier accepts, as all of them do. */
+  blind_solver(prompt: string) {
+    const question = /Question: (.*?)\s*<\/problem>/s.exec(prompt)?.[1] ?? "";
+    const opinion = physicsOpinion(canonicalProblem({ id: "asked", question }), NO_FORMULAS);
+    const guess = { trace: [], explanation: "That is my guess.", answer: "1", unit: "" };
+    const { trace, explanation, answer, unit } = (opinion.kind === "answer" && opinion.solutions[0]) || guess;
+    return { obstacle: "none", trace, explanation, answer, unit };
   },
   reasoner(prompt: string) {
     const problem = starterIn(prompt);

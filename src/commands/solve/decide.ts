@@ -1,10 +1,12 @@
+import { isUnproved } from "../../reasoning/against-gold.ts";
+import type { Opinion } from "../../reasoning/experts.ts";
 import { formatFormula } from "../../reasoning/logic/formula.ts";
 import { parseLogicStep } from "../../reasoning/logic/steps.ts";
 import { usablePremiseFormulas } from "../../reasoning/logic/theory.ts";
 import { parseStep } from "../../reasoning/physics/step.ts";
 import type { Question } from "../../reasoning/problem.ts";
 import { route, type TaskName } from "../../reasoning/router.ts";
-import { type Solution, siValueOf } from "../../reasoning/solution.ts";
+import { type Kind, type Solution, siValueOf } from "../../reasoning/solution.ts";
 import type { Gathered } from "../../reasoning/solve-task.ts";
 import { type VoteCandidate, vote } from "../../reasoning/vote.ts";
 
@@ -61,6 +63,16 @@ export function unansweredRow(question: Question, decided_by: SolvedRow["decided
   };
 }
 
+/** Finding no proof may only show a gap in the formulas, so by default it doesn't override a model. */
+const UNPROVED_CONFIDENCE = 0.8;
+const UNPROVED_NOTE = "The formulas prove no answer, which may be a gap in them.";
+
+function weighed(opinion: Opinion, kind: Kind): Opinion {
+  if (opinion.kind === "abstention" || !opinion.solutions.some((found) => isUnproved(found, kind))) return opinion;
+  const confidence = Math.min(opinion.confidence, UNPROVED_CONFIDENCE);
+  return { ...opinion, confidence, notes: [UNPROVED_NOTE, ...opinion.notes] };
+}
+
 function whyNoAnswer({ responses, opinion, expert }: Gathered): string {
   const model = responses.length > 0 ? "No response held an answer. " : "";
   if (opinion.kind === "abstention") return model + opinion.reason;
@@ -70,8 +82,9 @@ function whyNoAnswer({ responses, opinion, expert }: Gathered): string {
 
 /** The vote stands unless the expert is sure enough to override it. With no model, the expert answers alone. */
 export function decide(question: Question, gathered: Gathered, overrideConfidence: number): Decision {
-  const { responses, opinion, expert } = gathered;
+  const { responses, expert } = gathered;
   const kind = { task: gathered.route.task, options: question.options };
+  const opinion = weighed(gathered.opinion, kind);
   const voted = vote(responses, kind);
   const stages = { greedy: responses[0] ?? null, voted: voted?.winner ?? null };
   const answered = (final: VoteCandidate, by: "vote" | "expert", confidence: number, reason: string): Decision => {
@@ -92,5 +105,5 @@ export function decide(question: Question, gathered: Gathered, overrideConfidenc
       `${voted.votes} of ${responses.length} responses agree.`,
     );
   }
-  return { ...stages, final: null, row: unansweredRow(question, "abstained", whyNoAnswer(gathered)) };
+  return { ...stages, final: null, row: unansweredRow(question, "abstained", whyNoAnswer({ ...gathered, opinion })) };
 }

@@ -1,5 +1,5 @@
 import { mean } from "../../core/summaries.ts";
-import { agreeing, disagreement } from "../../reasoning/anchor.ts";
+import { disagreement, refutes } from "../../reasoning/against-gold.ts";
 import { goldOf, type Problem } from "../../reasoning/problem.ts";
 import { TaskName } from "../../reasoning/router.ts";
 import { NO_SCORES, type Scores, scoreSolution } from "../../reasoning/scores.ts";
@@ -58,7 +58,7 @@ export function mark(problem: Problem, { route, opinion }: Gathered, { greedy, v
   const score = (candidate: VoteCandidate | null): Scores =>
     candidate ? scoreSolution(candidate.solution, gold, kind, candidate) : NO_SCORES;
   const isUnchanged = voted !== null && final !== null && equivalent(voted.solution, final.solution, kind);
-  const isDisputed = opinion.kind === "answer" && !agreeing(opinion, problem, route.task);
+  const isDisputed = opinion.kind === "answer" && refutes(opinion, problem, route.task);
   return {
     id: problem.id,
     task: route.task,

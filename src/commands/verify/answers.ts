@@ -34,7 +34,8 @@ export async function checkAnswer(
   const except = OF_THE_DRAFT.filter((name) => modeOf(manifest.checks, name) === "record");
   const subject = { draft: answer, context, recorded: verification.findings, rules, except };
   await repeatChecks<Solution, SolutionContext>(teacher, subject, checkSet, findings);
-  for (const { check, message } of await reproveAnswer(answer, context, manifest.formulas)) {
+  const madeUnder = { formulas: manifest.formulas, settings: manifest.settings.reasoning };
+  for (const { check, message } of await reproveAnswer(answer, context, madeUnder)) {
     (check === "sound_steps" ? findingsUnder(answerTask, answer, findings) : findings).disagree(check, message);
   }
 }

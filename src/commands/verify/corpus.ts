@@ -25,6 +25,8 @@ export interface Verification extends CheckSet {
   allFindings: Findings;
   /** The rows so far that were made under other rules than this release's. */
   underOtherRules: number;
+  /** The answers that are marked `reproduced`, and the verifiers that any answer has passed. */
+  answers: { reproduced: number; judges: Set<string> };
 }
 
 interface Taken<Row> {
@@ -118,6 +120,8 @@ export async function verifyProblem(corpus: Verification, id: string): Promise<v
   const answer = take(corpus, "answers", id);
   if (!answer) return;
   allFindings.checked.answers++;
+  if (answer.row.verification.level === "reproduced") corpus.answers.reproduced++;
+  for (const judge of answer.row.provenance.judges) corpus.answers.judges.add(judge);
   if (hasOtherRules(answer.row, [answerTask], corpus)) corpus.underOtherRules++;
   await allFindings.examine(id, answer.place, () => {
     const records = reasoningRecords(problem, answer.row, manifest.templates, manifest.settings.reasoning);

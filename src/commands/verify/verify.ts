@@ -48,15 +48,15 @@ function sandboxSettings(settings: SandboxSettings, { runtime }: Manifest): Sand
     : settings;
 }
 
-function notRepeated({ manifest, checks }: CheckSet): VerifyReport["not_repeated"] {
+function notRepeated({ manifest, checks, answers }: Verification): VerifyReport["not_repeated"] {
   const isOff = ({ name }: { name: string }): boolean => modeOf(manifest.checks, name) === "off";
   const isAtHand = (listed: CheckInfo): boolean => checks.some((check) => isDeepStrictEqual(infoOf(check), listed));
   const leftOut = manifest.check_list.filter((listed) => listed.plugin && !isOff(listed) && !isAtHand(listed));
   return {
     off: Object.keys(manifest.checks).filter((name) => isOff({ name })),
-    verifiers: VERIFIERS.filter(({ agent }) => manifest.models[agent.role] && !isOff(agent)).map(
-      ({ agent }) => agent.name,
-    ),
+    verifiers: VERIFIERS.filter(({ agent }) => manifest.models[agent.role] && !isOff(agent))
+      .map(({ agent }) => agent.name)
+      .concat([...answers.judges]),
     plugins: [...new Set(leftOut.map(({ name }) => name))],
   };
 }
@@ -71,7 +71,7 @@ function otherVersions({ manifest, checks }: CheckSet): string[] {
   return [...new Set(notes)];
 }
 
-function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | null): string[] {
+function notesOn({ manifest, underOtherRules, answers }: Verification, used: Runtime | null): string[] {
   const { runtime } = manifest;
   const name = (of: Runtime | null): string => (of ? `Python ${of.python} (${of.backend})` : "no named runtime");
   return [
@@ -82,6 +82,11 @@ function notesOn({ manifest, underOtherRules }: Verification, used: Runtime | nu
       ? []
       : [
           `${plural(underOtherRules, "row")} had other rules than this release's. Their executions, proofs and records had to agree, but what a changed check finds in them doesn't count.`,
+        ]),
+    ...(answers.reproduced === 0
+      ? []
+      : [
+          `The working of ${plural(answers.reproduced, "reproduced answer")} was checked again, but blindness can't be: the files don't show that the model hadn't seen gold.`,
         ]),
   ];
 }
@@ -144,7 +149,8 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
     });
     const notes = checkFolder(dir, manifest, inventory, allFindings);
     if (inventory.rows.cases.size > 0) sandbox = await open(settings);
-    const corpus = { manifest, checks, files, inventory, allFindings, underOtherRules: 0 };
+    const answers = { reproduced: 0, judges: new Set<string>() };
+    const corpus = { manifest, checks, files, inventory, allFindings, answers, underOtherRules: 0 };
     await verifyRows(corpus, sandbox, options);
     const used = sandbox?.runtime ?? null;
     const totals = allFindings.totals();

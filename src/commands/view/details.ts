@@ -1,7 +1,7 @@
 import type { AdmittedCase } from "../../cases/case.ts";
 import type { Finding, RejectedDraft, Rejection } from "../../core/records.ts";
 import { type Segment, segmentedCompletion } from "../../core/training-records.ts";
-import type { AnswerRow } from "../../reasoning/answer-row.ts";
+import { type AnswerRow, confirmsGold, LEVEL_MEANINGS } from "../../reasoning/answer-row.ts";
 import type { Problem } from "../../reasoning/problem.ts";
 import { type Dialogue, splitDialogueId, Turn } from "../../tutoring/dialogue.ts";
 import { type CodeLine, difference, listing } from "./code.ts";
@@ -36,6 +36,8 @@ export interface RejectionDetail extends Rejection {
 
 export interface AnswerDetail extends AnswerRow {
   problem: Problem | null;
+  /** What its level means, and whether that confirms gold. */
+  level: { meaning: string; confirmsGold: boolean };
   completions: { stage: string; segments: Segment[] }[];
 }
 
@@ -87,5 +89,7 @@ export async function answerDetail(run: Run, row: AnswerRow): Promise<AnswerDeta
     stage,
     segments: segmentedCompletion(solutionFields(row), weights).segments,
   }));
-  return { ...row, problem: await run.loadProblem(row.id), completions };
+  const { level: name } = row.verification;
+  const level = { meaning: LEVEL_MEANINGS[name], confirmsGold: confirmsGold(name) };
+  return { ...row, problem: await run.loadProblem(row.id), level, completions };
 }

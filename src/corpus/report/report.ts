@@ -52,7 +52,7 @@ export interface Report {
   mix: Record<string, VariantReport>;
   inputs: { cases: number; problems: number; rejected: number };
   dialogues: { accepted: number; rejected: number; turns: number; by_split: Record<Split, number> };
-  /** `disputed` counts the problems that were set aside because an expert contradicts their gold. */
+  /** `disputed` counts the problems that were set aside because an expert or two blind tries refute their gold. */
   answers: {
     accepted: number;
     rejected: number;

@@ -64,7 +64,7 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
     rejected: 0,
     disputed: 0,
     by_task: { logic: 0, physics: 0 },
-    by_level: { proved: 0, formalized: 0, recomputed: 0, unverified: 0 },
+    by_level: { proved: 0, formalized: 0, reproduced: 0, recomputed: 0, unverified: 0 },
   };
   const [reasons, regenerations] = [reasonCounter(), reasonCounter()];
   const judges = new Set<string>();
@@ -106,6 +106,7 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
       credits.written(provenance);
       catches.drafts(rejected_drafts);
       catches.recorded(verification.findings);
+      for (const judge of provenance.judges) judges.add(judge);
       answers.accepted++;
       answers.by_task[task]++;
       answers.by_level[verification.level]++;

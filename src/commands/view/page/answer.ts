@@ -39,8 +39,11 @@ function weighted(segments: readonly Segment[]): Node {
 export function answerPage(row: AnswerDetail): Child {
   const { id, task, answer, unit, explanation, trace, verification, completions } = row;
   const { level, route, notes, sound_steps } = verification;
+  const reader =
+    row.provenance.judges.length > 0 ? "A verifier passed its explanation." : "No verifier passed its explanation.";
   return [
-    el("header", "title", el("h1", "", id), tag(task), tag(level, level === "unverified" ? "warn" : "good")),
+    el("header", "title", el("h1", "", id), tag(task), tag(level, row.level.confirmsGold ? "good" : "warn")),
+    hint(`${row.level.meaning}. ${reader}`),
     question(row),
     drafts("draft", row.rejected_drafts),
     panel("The answer", el("p", "large", `${answer} ${unit}`), prose(explanation)),

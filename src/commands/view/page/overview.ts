@@ -31,7 +31,11 @@ function funnel({ inputs, dialogues, answers, mix }: Overview): Node {
     ["Inputs admitted", admitted, admitted + inputs.rejected],
     ["Dialogues accepted", dialogues.accepted, inputs.cases * Object.keys(mix).length],
     ["Answers accepted", answers.accepted, inputs.problems],
-    ["Answers verified", answers.accepted - answers.by_level.unverified, answers.accepted],
+    [
+      "Answers verified",
+      answers.accepted - answers.by_level.recomputed - answers.by_level.unverified,
+      answers.accepted,
+    ],
   ];
   const rows = stages
     .filter(([, , of]) => of > 0)
