@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { PreferenceRecord, SftRecord } from "../../src/core/training-records.ts";
 import { AnswerRow } from "../../src/reasoning/answer-row.ts";
-import { canonicalProblem } from "../../src/reasoning/problem.ts";
 import { RlvrRecord, reasoningRecords } from "../../src/reasoning/records.ts";
 import { reward } from "../../src/reasoning/scores.ts";
 import {
