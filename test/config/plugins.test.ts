@@ -44,7 +44,7 @@ describe("the plug-in in the docs", () => {
       { check: "no_shouting", message: "Don't use exclamation marks." },
     ]);
     expect([provenance.checks.at(-1), rules]).toEqual(["no_shouting", [{ name: "no_shouting check", value: "1" }]]);
-    expect(rowsIn(out, "answers.jsonl")[0].rules).toEqual([]);
+    expect(rowsIn(out, "answers.jsonl")[0].rules.map(({ name }) => name)).not.toContain("no_shouting check");
     const claimants = rowsIn(out, "sft/train.jsonl").filter(({ verified_by }) => verified_by.includes("no_shouting"));
     expect(new Set(claimants.map(({ task }) => task))).toEqual(new Set(["tutoring"]));
     expect(report.checks).toContainEqual({

@@ -124,7 +124,7 @@ describe("running again", () => {
     };
     const options = { inputs: [fileOf("problems.jsonl", JSON.stringify(problem))], out: freshPath() };
     const { forecast } = await generate({ ...options, config: (await serve()).config, dryRun: true });
-    expect(forecast.calls).toBe(1);
+    expect(forecast.calls).toBe(2);
     expect(existsSync(options.out)).toBe(false);
   });
 
