@@ -1,13 +1,13 @@
 // Whether the two back ends agree on real students' programs:  npx tsx bench/sandbox-agreement.ts REFACTORY/data
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readTextFile } from "../src/core/encoding.ts";
 import { silentLog } from "../src/core/log.ts";
-import { decodeText } from "../src/core/text.ts";
 import { openSandbox } from "../src/sandbox/open.ts";
 import type { Submission, Test, TestResult } from "../src/sandbox/sandbox.ts";
 import { SandboxSettings } from "../src/sandbox/settings.ts";
 
-const read = (...path: string[]): string => decodeText(readFileSync(join(...path)));
+const read = (...path: string[]): string => readTextFile(join(...path));
 
 function programsOf(question: string): (Submission & { name: string })[] {
   const inputs = readdirSync(join(question, "ans")).filter((name) => name.startsWith("input_"));

@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { createInterface, type Interface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { Said, TutorEvent } from "../commands/tutor/conversation.ts";
 import type { TutorOptions, TutorSession } from "../commands/tutor/tutor.ts";
-import { decodeText, plural } from "../core/text.ts";
+import { readTextFile } from "../core/encoding.ts";
+import { plural } from "../core/text.ts";
 import { numbered } from "../tutoring/case-text.ts";
 import { printable } from "./act.ts";
 
@@ -23,7 +24,7 @@ function programIn(typed: string): { code: string } | { fault: string } {
     const stats = statSync(path);
     if (!stats.isFile()) return { fault: `${path} is not a file.` };
     if (stats.size > MAX_PROGRAM_BYTES) return { fault: `${path} is over ${plural(MAX_PROGRAM_BYTES, "byte")}.` };
-    const code = decodeText(readFileSync(path));
+    const code = readTextFile(path);
     return code.trim() === "" ? { fault: `${path} is empty.` } : { code };
   } catch (error) {
     return { fault: `${path} can't be read (${(error as NodeJS.ErrnoException).code}). Check the path.` };

@@ -1,62 +1,126 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { UserError } from "./errors.ts";
+import { unixLines } from "./text.ts";
 
-function bytesOf(path: string): Readable {
+/** A file's bytes are not text in the encoding that it was read in. */
+export class EncodingError extends UserError {
+  /** What is wrong and what to do, without the path, which must not reach a data file. */
+  readonly reason: string;
+
+  constructor(path: string, reason: string) {
+    super(`${path}: ${reason}`);
+    this.reason = reason;
+  }
+}
+
+export function isEncoding(name: string): boolean {
+  try {
+    return Boolean(new TextDecoder(name));
+  } catch {
+    return false;
+  }
+}
+
+const MARKS = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
+
+/**
+ * What a byte-order mark says, or else UTF-8. The user's `named` encoding is for the files that are neither, so that
+ * one course may hold both kinds. Plain letters in UTF-16 or ISO 2022 pass for UTF-8, so those are taken as named.
+ */
+function encodingsFor(head: Buffer, named: string | undefined): string[] {
+  const marked = Object.entries(MARKS).find(([mark]) => head.toString("hex", 0, 3).startsWith(mark))?.[1];
+  if (marked || !named) return [marked ?? "utf-8"];
+  return /^(utf-|iso-2022)/.test(new TextDecoder(named).encoding) ? [named] : ["utf-8", named];
+}
+
+const isUndecodable = (error: unknown): boolean =>
+  (error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA";
+
+/** Call it with no bytes at the end. It always streams, since some releases of Node otherwise misread Windows-1252. */
+function strictDecoder(encoding: string): (bytes?: Buffer) => string {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
+}
+
+/** A small file of settings or of our own, with "\n" line ends. It is UTF-8 unless it is marked or `named`. */
+export function readTextFile(path: string, named?: string): string {
+  const bytes = readFileSync(path);
+  const encodings = encodingsFor(bytes, named);
+  for (const decode of encodings.map(strictDecoder)) {
+    try {
+      return unixLines(decode(bytes) + decode());
+    } catch (error) {
+      if (!isUndecodable(error)) throw error;
+    }
+  }
+  throw new EncodingError(path, `it is not ${encodings.join(" or ").toUpperCase()} text. Save it as UTF-8.`);
+}
+
+function bytesOf(path: string): Readable & AsyncIterable<Buffer> {
   const file = createReadStream(path);
   // A failure of either stream reaches the reader through the last one.
   return /\.gz$/i.test(path) ? pipeline(file, createGunzip(), () => {}) : file;
 }
 
-function wideEncoding(head: Uint8Array): string | null {
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
-  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
-  if (head.length < 4) return null;
-  if (head[0] !== 0 && head[1] === 0 && head[2] !== 0 && head[3] === 0) return "utf-16le";
-  return head[0] === 0 && head[1] !== 0 && head[2] === 0 && head[3] !== 0 ? "utf-16be" : null;
-}
-
-/** Bytes above 127 come in runs in Chinese, and mostly one at a time in Western languages. */
-function legacyEncoding(sample: Buffer): string {
-  const runs = sample.toString("latin1").match(/[\x80-\xff]+/g) ?? [];
-  return runs.filter((run) => run.length >= 4).length > runs.length / 4 ? "gb18030" : "windows-1252";
-}
-
-const count = (text: string, pattern: RegExp): number => text.length - text.replace(pattern, "").length;
-
-/** Spreadsheets save in the system's code page, which shows only at the first character beyond ASCII. */
-async function encodingOf(path: string): Promise<string> {
-  let isFirst = true;
-  for await (const chunk of bytesOf(path) as AsyncIterable<Buffer>) {
-    const wide = isFirst ? wideEncoding(chunk) : null;
-    if (wide) return wide;
-    isFirst = false;
-    const text = new TextDecoder().decode(chunk, { stream: true });
-    const beyondAscii = count(text, /\P{ASCII}/gu);
-    if (beyondAscii > 0) return count(text, /\ufffd/g) * 3 > beyondAscii ? legacyEncoding(chunk) : "utf-8";
-    // A character that is cut at the end of the chunk is UTF-8's, or would have been replaced.
-    if (text.length < chunk.length) return "utf-8";
+async function decodes(path: string, encoding: string): Promise<boolean> {
+  const decode = strictDecoder(encoding);
+  try {
+    for await (const chunk of bytesOf(path)) decode(chunk);
+    decode();
+    return true;
+  } catch (error) {
+    // A file that is cut short gives its rows up to the cut, and fails there.
+    return !isUndecodable(error);
   }
-  return "utf-8";
 }
 
-/** Streams a file as text with "\n" line ends: UTF-8, UTF-16, Windows-1252 or GB 18030, and gzipped if named so. */
-export async function* streamText(path: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder(await encodingOf(path));
+async function firstBadLine(path: string, encoding: string): Promise<number> {
+  const decoder = new TextDecoder(encoding);
+  let line = 1;
+  for await (const chunk of bytesOf(path)) {
+    const [good = "", ...rest] = decoder.decode(chunk, { stream: true }).split("\ufffd", 2);
+    line += good.split("\n").length - 1;
+    if (rest.length > 0) break;
+  }
+  return line;
+}
+
+export const NOT_TEXT =
+  "this is not a text file. Save it as CSV or other plain text, or if it is UTF-16, give --encoding utf-16le.";
+
+/** The whole file is tried first, so that none of it is read in an encoding that its end disproves. */
+async function encodingOf(path: string, named: string | undefined): Promise<string> {
+  let head: Buffer = Buffer.alloc(0);
+  for await (head of bytesOf(path)) break;
+  const encodings = encodingsFor(head, named);
+  for (const encoding of encodings) if (await decodes(path, encoding)) return encoding;
+  const [tried, last] = [encodings.join(" or ").toUpperCase(), encodings.at(-1) as string];
+  if (head.subarray(0, 16).includes(0) && !last.startsWith("utf-16")) throw new EncodingError(path, NOT_TEXT);
+  throw new EncodingError(
+    path,
+    `the file is not ${tried} text (see line ${await firstBadLine(path, last)}). Save it as UTF-8, or name its ` +
+      "encoding with --encoding, such as windows-1252, windows-1251 or gbk.",
+  );
+}
+
+/** Streams a file as text with "\n" line ends, gzipped if named so. Throws an EncodingError before any of its text. */
+export async function* streamText(path: string, named?: string): AsyncGenerator<string> {
+  const decode = strictDecoder(await encodingOf(path, named));
   let endedInReturn = false;
   for await (const chunk of bytesOf(path)) {
-    const decoded = decoder.decode(chunk, { stream: true });
-    const text = endedInReturn && decoded.startsWith("\n") ? decoded.slice(1) : decoded;
+    const decoded = decode(chunk);
+    yield unixLines(endedInReturn && decoded.startsWith("\n") ? decoded.slice(1) : decoded);
     endedInReturn = decoded.endsWith("\r");
-    yield text.replace(/\r\n?/g, "\n");
   }
-  yield decoder.decode();
+  yield decode();
 }
 
 /** The start of a file: at least `length` characters, if it has that many. */
-export async function headOf(path: string, length: number): Promise<string> {
+export async function headOf(path: string, length: number, named?: string): Promise<string> {
   let head = "";
-  for await (const text of streamText(path)) {
+  for await (const text of streamText(path, named)) {
     head += text;
     if (head.length >= length) break;
   }

@@ -46,9 +46,9 @@ function rowOf(at: string, text: string): Row {
 /** Adds to a row's text, but stops just past the limit, which is enough to refuse it. */
 const extended = (text: string, more: string): string => (text.length > MAX_ROW_LENGTH ? text : text + more);
 
-export async function* linesOf(path: string): AsyncGenerator<string> {
+export async function* linesOf(path: string, encoding?: string): AsyncGenerator<string> {
   let open = "";
-  for await (const chunk of streamText(path)) {
+  for await (const chunk of streamText(path, encoding)) {
     const [first = "", ...others] = chunk.split("\n");
     open = extended(open, first);
     for (const line of others) {
@@ -59,9 +59,9 @@ export async function* linesOf(path: string): AsyncGenerator<string> {
   yield open;
 }
 
-export async function* jsonLines(path: string): AsyncGenerator<Row> {
+export async function* jsonLines(path: string, encoding?: string): AsyncGenerator<Row> {
   let number = 0;
-  for await (const line of linesOf(path)) {
+  for await (const line of linesOf(path, encoding)) {
     number++;
     const text = line.trim();
     if (text !== "") yield rowOf(`:${number}`, text.endsWith("},") ? text.slice(0, -1) : text);
@@ -69,11 +69,11 @@ export async function* jsonLines(path: string): AsyncGenerator<Row> {
 }
 
 /** The texts of a list's items, or of the objects that follow one another in a file that is no list. */
-async function* itemTexts(path: string, isList: boolean): AsyncGenerator<string> {
+async function* itemTexts(path: string, isList: boolean, encoding?: string): AsyncGenerator<string> {
   const depthAfter = depthCounter();
   const outside = isList ? 1 : 0;
   let [open, before] = ["", 0];
-  for await (const chunk of streamText(path)) {
+  for await (const chunk of streamText(path, encoding)) {
     let start = 0;
     for (let index = 0; index < chunk.length; index++) {
       const char = chunk[index] as string;
@@ -94,9 +94,9 @@ async function* itemTexts(path: string, isList: boolean): AsyncGenerator<string>
 const WRAPPERS = ["cases", "problems", "data", "rows", "items", "records"];
 
 /** A JSON list, an object that wraps one, or objects that each take several lines. */
-export async function* jsonItems(path: string, isList: boolean): AsyncGenerator<Row> {
+export async function* jsonItems(path: string, isList: boolean, encoding?: string): AsyncGenerator<Row> {
   let number = 0;
-  for await (const text of itemTexts(path, isList)) {
+  for await (const text of itemTexts(path, isList, encoding)) {
     yield* unwrapped(rowOf(`, item ${++number}`, text));
   }
 }

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { isNode, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
+import { readTextFile } from "./encoding.ts";
 import { messageOf, UserError } from "./errors.ts";
-import { decodeText } from "./text.ts";
 
 type Path = readonly PropertyKey[];
 
@@ -15,7 +14,7 @@ export interface SettingsSource {
 export function readYaml(file: string): SettingsSource {
   let text: string;
   try {
-    text = decodeText(readFileSync(file));
+    text = readTextFile(file);
   } catch (error) {
     throw new UserError(`Cannot read the config ${file}: ${messageOf(error)}. Check the path given to --config.`);
   }

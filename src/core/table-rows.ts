@@ -1,12 +1,10 @@
-import { pipeline, Readable } from "node:stream";
-import { parse } from "csv-parse";
-import { parse as parseAll } from "csv-parse/sync";
-import { streamText } from "./encoding.ts";
+import { parse } from "csv-parse/sync";
 import { MAX_ROW_LENGTH, type Row, TOO_LONG } from "./row.ts";
+import { recordSplitter, type TableRecord } from "./table-records.ts";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 const ROWS_ABOVE_HEADER = 30;
-const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter: "\n" };
+const UNCLOSED = 'a quote opens in this row and never closes. Close it, and write any quote inside a cell twice ("").';
 
 interface Header {
   delimiter: string;
@@ -19,14 +17,26 @@ interface Header {
 
 const isFilled = (cell: string): boolean => cell.trim() !== "";
 
+/** Null if its quotes can't be made sense of. */
+function cellsIn(record: TableRecord, delimiter: string, ltrim: boolean): string[] | null {
+  if (record === null) return null;
+  try {
+    return parse(record, { delimiter, ltrim, relax_quotes: true, record_delimiter: "\n" })[0] ?? [];
+  } catch {
+    return null;
+  }
+}
+
 /** The header is the row, under any delimiter, that names the most known columns. Failing that, the widest. */
 function findHeader(head: string, isKnown: (column: string) => boolean): Header {
   let best = { score: 0, header: { delimiter: ",", row: 1, names: [] as string[], ltrim: false } };
   for (const delimiter of DELIMITERS) {
-    const options = { ...LENIENT, delimiter, to: ROWS_ABOVE_HEADER, skip_records_with_error: true };
-    for (const [index, cells] of parseAll(head, options).entries()) {
+    const { take, end } = recordSplitter(delimiter, false);
+    const records = [...head.split("\n").flatMap((line) => [...take(line)]), ...end()];
+    for (const [index, record] of records.slice(0, ROWS_ABOVE_HEADER).entries()) {
+      const cells = cellsIn(record, delimiter, false) ?? [];
       const names = cells.map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
-      const ltrim = delimiter !== "\t" && cells.slice(1).every((cell) => cell.startsWith(" "));
+      const ltrim = delimiter !== "\t" && cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(" "));
       const score = new Set(names.filter(isKnown)).size * 1000 + (index === 0 ? names.filter(isFilled).length : 0);
       if (score > best.score) best = { score, header: { delimiter, row: index + 1, names, ltrim } };
     }
@@ -34,42 +44,55 @@ function findHeader(head: string, isKnown: (column: string) => boolean): Header 
   return best.header;
 }
 
-function rowOf(at: string, cells: string[], { names, delimiter }: Header): Row {
-  if (cells.slice(names.length).some(isFilled)) {
+const isRepeat = (name: string, index: number, names: string[]): boolean => names.indexOf(name) < index;
+
+function rowOf(at: string, cells: string[], columns: string[], delimiter: string): Row {
+  if (cells.slice(columns.length).some(isFilled)) {
     const remedy = `Put quotes around any cell that holds ${JSON.stringify(delimiter)} or a line break.`;
-    return { at, fault: `the row has ${cells.length} cells, and the header ${names.length}. ${remedy}` };
+    return { at, fault: `the row has ${cells.length} cells, and the header ${columns.length}. ${remedy}` };
   }
-  const fields = Object.fromEntries(names.map((name, index) => [name, cells[index] ?? ""]));
+  const fields = Object.fromEntries(columns.map((name, index) => [name, cells[index] ?? ""]));
   return { at, fields, ...(delimiter !== "," && { delimiter }) };
 }
 
-const BROKEN: Record<string, string> = {
-  CSV_QUOTE_NOT_CLOSED: "a quote opens here and never closes, so the rest of the file can't be read. Close it.",
-  CSV_MAX_RECORD_SIZE: `${TOO_LONG} The rest of the file wasn't read. Look for a quote that isn't closed.`,
-};
+async function* recordsOf(lines: AsyncIterable<string>, { delimiter, ltrim }: Header): AsyncGenerator<TableRecord> {
+  const { take, end } = recordSplitter(delimiter, ltrim);
+  for await (const line of lines) yield* take(line);
+  yield* end();
+}
 
 /** CSV or TSV as spreadsheets save it: any common delimiter, a title above the header, blank rows. */
-export async function* tableRows(path: string, head: string, isKnown: (name: string) => boolean): AsyncGenerator<Row> {
+export async function* tableRows(
+  lines: AsyncIterable<string>,
+  head: string,
+  isKnown: (name: string) => boolean,
+): AsyncGenerator<Row> {
   const header = findHeader(head, isKnown);
   const { delimiter, names, ltrim } = header;
-  const parser = parse({
-    ...LENIENT,
-    delimiter,
-    ltrim,
-    max_record_size: MAX_ROW_LENGTH,
-    skip_records_with_error: true,
-  });
-  // A stream that fails drops the rows in its buffer, so a fault goes through it as a row, in its turn.
-  parser.once("skip", ({ code, message }) => {
-    parser.push(new Error(BROKEN[code] ?? message));
-    parser.push(null);
-  });
-  let number = 0;
-  const text = Readable.from(streamText(path), { highWaterMark: 1 });
-  for await (const cells of pipeline(text, parser, () => {}) as AsyncIterable<string[] | Error>) {
+  const repeated = names.find((name, index) => isKnown(name) && isRepeat(name, index, names));
+  if (repeated) {
+    return yield { at: `:${header.row}`, fault: `two columns are named "${repeated}". Rename or remove one of them.` };
+  }
+  // Each column needs a name of its own, to be mapped by or reported as unused.
+  const columns = names.map((name, index) =>
+    name === "" || isRepeat(name, index, names) ? `${name} column ${index + 1}`.trim() : name,
+  );
+  const width = names.findLastIndex(isFilled) + 1;
+  let [number, unclosed] = [0, 0];
+  for await (const record of recordsOf(lines, header)) {
     const at = `:${++number}`;
-    if (cells instanceof Error) return yield { at, fault: cells.message };
-    const repeatsHeader = names.every((name, index) => cells[index]?.trim() === name);
-    if (number > header.row && cells.some(isFilled) && !repeatsHeader) yield rowOf(at, cells, header);
+    if (number <= header.row) continue;
+    const isTooLong = record !== null && record.length > MAX_ROW_LENGTH;
+    const cells = isTooLong ? null : cellsIn(record, delimiter, ltrim);
+    if (cells === null) {
+      unclosed = isTooLong ? 0 : number;
+      yield { at, fault: isTooLong ? `${TOO_LONG} Shorten it.` : UNCLOSED };
+    } else if (!cells.some(isFilled) || names.every((name, index) => cells[index]?.trim() === name)) {
+    } else if (unclosed > 0 && (cells.length < width || cells.length > names.length)) {
+      yield { at, fault: `this line seems to belong to row ${unclosed}, whose quote never closes. Close it.` };
+    } else {
+      unclosed = 0;
+      yield rowOf(at, cells, columns, delimiter);
+    }
   }
 }

@@ -1,9 +1,3 @@
-/** Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  return unixLines(new TextDecoder(encoding).decode(bytes));
-}
-
 export function unixLines(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }

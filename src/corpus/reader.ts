@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { memoize } from "es-toolkit/function";
 import { z } from "zod";
+import { readTextFile } from "../core/encoding.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Split } from "../core/records.ts";
-import { decodeText } from "../core/text.ts";
 import { type DataKind, filesOf, MANIFEST_FILE, type RowOf } from "./files.ts";
 import { schemaFault } from "./json-schemas.ts";
 import type { JsonlFile, LinePosition } from "./jsonl-file.ts";
@@ -22,7 +22,7 @@ export function readManifest(folder: string): Manifest {
   if (!existsSync(path)) throw new UserError(`${path} doesn't exist. Give a folder that generate has written.`);
   let document: { format_version?: unknown } | null;
   try {
-    document = JSON.parse(decodeText(readFileSync(path)));
+    document = JSON.parse(readTextFile(path));
   } catch (error) {
     throw new UserError(`${path} can't be read: ${messageOf(error)}. Run generate again to rewrite it.`);
   }

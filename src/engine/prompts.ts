@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { once } from "es-toolkit/function";
+import { readTextFile } from "../core/encoding.ts";
 import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
 import { packagePath } from "../core/package.ts";
 import type { Message } from "../core/records.ts";
-import { decodeText } from "../core/text.ts";
 
 /** Prompt name to Markdown. A manifest stores these, so that records can be rebuilt from it alone. */
 export type Templates = Readonly<Record<string, string>>;
@@ -22,7 +22,7 @@ const USER_MARK = /^<!--\s*user\s*-->[ \t]*$/m;
 function readFolder(folder: string): Record<string, string> {
   const files = readdirSync(folder).filter((file) => file.endsWith(".md") && !/^(readme\.md|\.)/i.test(file));
   return Object.fromEntries(
-    files.sort().map((file) => [basename(file, ".md"), decodeText(readFileSync(join(folder, file))).trim()]),
+    files.sort().map((file) => [basename(file, ".md"), readTextFile(join(folder, file)).trim()]),
   );
 }
 

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { createReadStream, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { createReadStream, renameSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
+import { readTextFile } from "../core/encoding.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { linesOf } from "../core/json-rows.ts";
-import { decodeText } from "../core/text.ts";
 
 export function parseJson<T>(text: string, schema: z.ZodType<T>, place: string, remedy: string): T {
   let value: unknown;
@@ -19,7 +19,7 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>, place: string, 
 }
 
 export function readJson<T>(path: string, schema: z.ZodType<T>, remedy: string): T {
-  return parseJson(decodeText(readFileSync(path)), schema, path, remedy);
+  return parseJson(readTextFile(path), schema, path, remedy);
 }
 
 /** A reader sees the old file or the new one, never half of it. */

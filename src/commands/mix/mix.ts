@@ -1,13 +1,13 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { sum } from "es-toolkit/math";
 import { parseDocument, Document as YamlDocument } from "yaml";
 import { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
+import { readTextFile } from "../../core/encoding.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { readSettings } from "../../core/settings-file.ts";
-import { decodeText } from "../../core/text.ts";
 import type { Manifest } from "../../corpus/manifest.ts";
 import { measurePace } from "../../corpus/measured-pace.ts";
 import { readManifest } from "../../corpus/reader.ts";
@@ -65,8 +65,7 @@ function choiceOf(options: MixOptions, { tutoring }: Config, manifest: Manifest 
 
 /** The user's own config, comments and all, with the choice laid over it. */
 function writeConfig(out: string, { config = {} }: MixOptions, loaded: Config, choice: MixChoice): void {
-  const document =
-    typeof config === "string" ? parseDocument(decodeText(readFileSync(config))) : new YamlDocument(config);
+  const document = typeof config === "string" ? parseDocument(readTextFile(config)) : new YamlDocument(config);
   if (typeof config === "string" && resolve(dirname(config)) !== resolve(dirname(out))) {
     const { prompts, plugins, reasoning, evaluation } = loaded;
     if (plugins.length > 0) document.set("plugins", plugins);

@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { headOf } from "../../core/encoding.ts";
+import { EncodingError, headOf, NOT_TEXT } from "../../core/encoding.ts";
 import { compareText } from "../../core/hash.ts";
 import { MAX_ROW_LENGTH } from "../../core/row.ts";
 import { InputFault, type Place } from "./found.ts";
@@ -13,8 +13,8 @@ export interface FolderContents {
 const MAX_FOLDER_DEPTH = 8;
 const LITTER = /^(\.|~\$|__pycache__$|__MACOSX$|node_modules$|venv$)/;
 
-export function inside({ path, name }: Place, ...parts: string[]): Place {
-  return { path: join(path, ...parts), name: [name, ...parts].join("/") };
+export function inside({ path, name, encoding }: Place, ...parts: string[]): Place {
+  return { path: join(path, ...parts), name: [name, ...parts].join("/"), encoding };
 }
 
 /** A folder's entries in a fixed order, without what editors and archivers leave. One that isn't there is empty. */
@@ -42,13 +42,15 @@ export async function pythonFiles(folder: Place): Promise<Place[]> {
 }
 
 /** A whole small file. One that isn't there is empty. */
-export async function readText({ path, name }: Place): Promise<string> {
-  const text = await headOf(path, MAX_ROW_LENGTH + 1).catch(({ code }: NodeJS.ErrnoException) => {
+export async function readText({ path, name, encoding }: Place): Promise<string> {
+  const text = await headOf(path, MAX_ROW_LENGTH + 1, encoding).catch((error: NodeJS.ErrnoException) => {
+    if (error instanceof EncodingError) throw new InputFault(`${name} can't be read: ${error.reason}`);
+    const { code } = error;
     if (code === "ENOENT" || code === "ENOTDIR") return "";
     throw new InputFault(`${name} can't be read (${code}). Check its permissions.`);
   });
   if (text.length > MAX_ROW_LENGTH) throw new InputFault(`${name} is too large to be a program or a test. Remove it.`);
-  if (text.includes("\0")) throw new InputFault(`${name} is not a text file. Save it as plain text.`);
+  if (text.includes("\0")) throw new InputFault(`${name} can't be read: ${NOT_TEXT}`);
   return text;
 }
 

@@ -36,6 +36,8 @@ export type Found =
 export interface Place {
   path: string;
   name: string;
+  /** Of the files in it that are not UTF-8. */
+  encoding?: string | undefined;
 }
 
 export interface ReadOptions {

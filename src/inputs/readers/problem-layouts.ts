@@ -1,5 +1,5 @@
 import { contentHash } from "../../core/hash.ts";
-import { type Cells, cell, has, hasAll, trimmed } from "./cells.ts";
+import { type Cells, cell, has, hasAll, texts, trimmed } from "./cells.ts";
 import type { Credit, Layout } from "./layout.ts";
 import { exactQuestions } from "./problem-rows.ts";
 
@@ -16,6 +16,8 @@ const exactLogic: Layout = {
   kind: "problem",
   signature: ["premises-NL", "questions"],
   columns: { premises: ["premises-NL"] },
+  derive: (cells) =>
+    has(cells, "choices") && texts(cells, "questions").length === 1 ? { options: cell(cells, "choices") } : {},
   credit: (cells) => hasAll(cells, "premises-FOL", "answers", "idx") && EXACT,
   expand: exactQuestions,
 };

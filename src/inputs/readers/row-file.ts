@@ -20,7 +20,7 @@ function taskKey(cells: Cells): string {
 }
 
 function rowsOf({ path }: Place, { settings }: ReadOptions): AsyncIterable<Row> {
-  return readRows(path, (column) => isKnownColumn(column, settings.columns));
+  return readRows(path, (column) => isKnownColumn(column, settings.columns), settings.encoding);
 }
 
 /** A pass of its own over the file, for what any of its rows may hold. The main pass reports the faults. */

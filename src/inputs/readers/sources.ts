@@ -31,11 +31,13 @@ function unknownFormat(name: string): UserError {
   return new UserError(`${name} is in no format that can be imported. ${FORMATS}`);
 }
 
-function layoutReader(folder: Place, listing: FolderContents): Source["read"] | null {
-  if (isQuixBugs(listing)) return () => readQuixBugs(folder);
-  if (isRefactoryQuestion(listing)) return (reading) => readRefactoryQuestion(folder, reading);
-  if (isMultiDebug(folder)) return () => readMultiDebug(folder);
-  return isAssignment(listing) ? (reading) => readAssignment(folder, listing, reading) : null;
+type FolderReader = (folder: Place, reading: ReadOptions) => AsyncIterable<Found>;
+
+function layoutReader(folder: Place, listing: FolderContents): FolderReader | null {
+  if (isQuixBugs(listing)) return readQuixBugs;
+  if (isRefactoryQuestion(listing)) return readRefactoryQuestion;
+  if (isMultiDebug(folder)) return readMultiDebug;
+  return isAssignment(listing) ? (place, reading) => readAssignment(place, listing, reading) : null;
 }
 
 function rowFile(file: Place, ifUnreadable: Source["ifUnreadable"]): Source {
@@ -44,8 +46,11 @@ function rowFile(file: Place, ifUnreadable: Source["ifUnreadable"]): Source {
 
 async function sourcesIn(folder: Place, isNamed: boolean): Promise<Source[]> {
   const listing = await list(folder);
-  const read = layoutReader(folder, listing);
-  if (read) return [{ ...folder, ifUnreadable: "reject", read }];
+  const reader = layoutReader(folder, listing);
+  if (reader) {
+    const read: Source["read"] = (reading) => reader({ ...folder, encoding: reading.settings.encoding }, reading);
+    return [{ ...folder, ifUnreadable: "reject", read }];
+  }
   const { files, folders } = listing;
   const rowFiles = (names: string[]): Source[] =>
     names.map((name) => rowFile(inside(folder, name), RUN_INPUTS.includes(name) ? "reject" : "skip"));
@@ -112,6 +117,8 @@ export async function* readSource(source: Source, reading: ReadOptions): AsyncGe
   }
   const [first] = early;
   if (isReadable) return;
+  if (source.ifUnreadable === "refuse" && first?.place === source.name)
+    throw new UserError(`${first.place}: ${first.reason}`);
   if (source.ifUnreadable === "refuse") throw unknownFormat(source.name);
   if (!first) yield { kind: "note", note: `${source.name} holds no case or problem.` };
   else if (source.ifUnreadable === "skip") yield { kind: "note", note: `Skipped ${first.place}: ${first.reason}` };

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { parse } from "yaml";
+import { readTextFile } from "../../core/encoding.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { contentHash } from "../../core/hash.ts";
 import { packagePath } from "../../core/package.ts";
-import { decodeText } from "../../core/text.ts";
 import { Formulas, NO_FORMULAS } from "./formula-schema.ts";
 import { compileTable, type FormulaTable } from "./table.ts";
 
@@ -11,9 +11,8 @@ const LARGEST_FILE = 1_000_000;
 
 function readData(path: string): unknown {
   try {
-    const bytes = readFileSync(path);
-    if (bytes.length > LARGEST_FILE) throw new RangeError("it is larger than 1 MB");
-    return parse(decodeText(bytes), { logLevel: "error" });
+    if (statSync(path).size > LARGEST_FILE) throw new RangeError("it is larger than 1 MB");
+    return parse(readTextFile(path), { logLevel: "error" });
   } catch (error) {
     throw new UserError(`${path} can't be read as a YAML or JSON formula table: ${messageOf(error)}`);
   }
