@@ -3,7 +3,7 @@ import { createInterface, type Interface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { Said, TutorEvent } from "../commands/tutor/conversation.ts";
 import type { TutorOptions, TutorSession } from "../commands/tutor/tutor.ts";
-import { readTextFile } from "../core/encoding.ts";
+import { EncodingError, readTextFile } from "../core/encoding.ts";
 import { plural } from "../core/text.ts";
 import { numbered } from "../tutoring/case-text.ts";
 import { printable } from "./act.ts";
@@ -17,16 +17,17 @@ const HELP = `Type a message and press Enter, or:
   /retry           send a turn that got no answer again
   /quit            leave`;
 
-function programIn(typed: string): { code: string } | { fault: string } {
+function programIn(typed: string, encoding: string | undefined): { code: string } | { fault: string } {
   const path = typed.replace(/^(["'])(.*)\1$/, "$2");
   if (path === "") return { fault: "Name the file, as in /file solution.py." };
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return { fault: `${path} is not a file.` };
     if (stats.size > MAX_PROGRAM_BYTES) return { fault: `${path} is over ${plural(MAX_PROGRAM_BYTES, "byte")}.` };
-    const code = readTextFile(path);
+    const code = readTextFile(path, encoding);
     return code.trim() === "" ? { fault: `${path} is empty.` } : { code };
   } catch (error) {
+    if (error instanceof EncodingError) return { fault: `${error.message} Or start again with --encoding.` };
     return { fault: `${path} can't be read (${(error as NodeJS.ErrnoException).code}). Check the path.` };
   }
 }
@@ -58,6 +59,7 @@ export function openDesk(
   input: Readable & { isTTY?: boolean },
   output: Writable & { isTTY?: boolean },
   signal: AbortSignal,
+  encoding?: string,
 ): Required<Pick<TutorOptions, "student" | "onEvent">> {
   const page = { problem: "", code: "", result: "" };
   const say = (text: string): void => void output.write(`${printable(text)}\n\n`);
@@ -81,7 +83,7 @@ export function openDesk(
     if (command === undefined) return line.trim() === "" ? null : { message: line };
     if (command === "retry") return {};
     if (command === "file") {
-      const read = programIn(rest);
+      const read = programIn(rest, encoding);
       if ("code" in read) return read;
       say(read.fault);
     } else if (command === "show") show();

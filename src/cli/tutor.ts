@@ -25,7 +25,8 @@ export function tutorCommand(program: Command): void {
       // With --json, stdout is the document's.
       const output = flags.json ? process.stderr : process.stdout;
       await act(flags, {
-        run: ({ log, signal }) => tutor({ ...flags, log, signal, inputs, ...openDesk(process.stdin, output, signal) }),
+        run: ({ log, signal }) =>
+          tutor({ ...flags, log, signal, inputs, ...openDesk(process.stdin, output, signal, flags.encoding) }),
         describe: describeSession,
         isDone: ({ unanswered, stopped }) => unanswered === null && stopped === null,
       });

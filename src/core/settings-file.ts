@@ -1,6 +1,6 @@
 import { isNode, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { readTextFile } from "./encoding.ts";
+import { EncodingError, readTextFile } from "./encoding.ts";
 import { messageOf, UserError } from "./errors.ts";
 
 type Path = readonly PropertyKey[];
@@ -16,6 +16,7 @@ export function readYaml(file: string): SettingsSource {
   try {
     text = readTextFile(file);
   } catch (error) {
+    if (error instanceof EncodingError) throw error;
     throw new UserError(`Cannot read the config ${file}: ${messageOf(error)}. Check the path given to --config.`);
   }
   const lineCounter = new LineCounter();

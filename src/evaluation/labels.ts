@@ -50,12 +50,12 @@ function labelOf(fields: Record<string, unknown>, place: string): Label {
 }
 
 /** Reads JSONL, JSON, CSV or TSV. A later row for a turn replaces an earlier one, so that a file can only grow. */
-export async function readLabels(path: string): Promise<Label[]> {
+export async function readLabels(path: string, encoding?: string): Promise<Label[]> {
   if (!existsSync(path) || statSync(path).isDirectory()) {
     throw new UserError(`${path} is not a file. Give --labels a JSONL or CSV file with ${COLUMNS.join(", ")}.`);
   }
   const labels = new Map<string, Label>();
-  for await (const row of readRows(path, (heading) => COLUMNS.includes(columnOf(heading)))) {
+  for await (const row of readRows(path, (heading) => COLUMNS.includes(columnOf(heading)), encoding)) {
     if ("fault" in row) throw new UserError(`${path}${row.at}: ${row.fault}`);
     const label = labelOf(row.fields, `${path}${row.at}`);
     labels.set(label.id, label);

@@ -5,8 +5,9 @@ import { rejectedFor } from "../engine/task.ts";
 import { completeCase } from "./complete/complete.ts";
 import type { DraftCase } from "./draft.ts";
 import { injectCases } from "./inject/inject.ts";
-import { type Candidate, caseKey } from "./inputs.ts";
+import { type Candidate, caseKey, loadFound } from "./inputs.ts";
 import { createPreparer } from "./preparation.ts";
+import type { FoundCase } from "./readers/found.ts";
 
 export interface ValidInput {
   key: string;
@@ -34,6 +35,9 @@ function at(
 ): InputStatus {
   return { ...status, id, place, stage };
 }
+
+const PASSING_SUBMISSION =
+  "the submission passes every test, so it has nothing to debug. It may help to repair others.";
 
 const refused = (from: Candidate, check: string, reason: string): InputStatus =>
   at(from, "input", rejectedFor(check, reason));
@@ -70,7 +74,12 @@ export function createAdmitter(runner: Runner, describe: boolean): Admitter {
       );
     }
     const draft = await prepare(candidate);
-    return draft.status === "accepted" ? admit(draft.value, candidate, key) : at(candidate, "input", draft);
+    if (draft.status !== "accepted") return at(candidate, "input", draft);
+    const result = await admit(draft.value, candidate, key);
+    if (result.status !== "rejected" || result.check !== "buggy-code-fails") return result;
+    // Nobody said that a file among a whole class's submissions has a bug.
+    const { isPoolUnsorted } = await loadFound<FoundCase>(runner.store, candidate);
+    return isPoolUnsorted ? { ...result, reason: PASSING_SUBMISSION } : result;
   }
 
   return {

@@ -5,12 +5,14 @@ import { MAX_ROW_LENGTH } from "../../src/core/row.ts";
 import { readRows } from "../../src/core/rows.ts";
 import { csv, fileOf, jsonl } from "../import/rig.ts";
 
-async function rows(name: string, content: string | Uint8Array) {
+async function rows(name: string, content: string | Uint8Array, encoding?: string) {
   const found = [];
-  for await (const row of readRows(fileOf(name, content), (column) => /^(id|code)$/i.test(column))) found.push(row);
+  for await (const row of readRows(fileOf(name, content), (column) => /^(id|code)$/i.test(column), encoding))
+    found.push(row);
   return found;
 }
-const fieldsOf = async (name, content) => (await rows(name, content)).map((row) => row.fields ?? row.fault);
+const fieldsOf = async (name, content, encoding?) =>
+  (await rows(name, content, encoding)).map((row) => row.fields ?? row.fault);
 
 const RECORDS = [
   { id: "café", code: 'x = "a,b;c"\nprint(x)' },
@@ -28,9 +30,7 @@ test.each([
   ["a title and blank rows", "a.csv", `Week 3, "loops"\n\n${csv(TABLE.toSpliced(2, 0, ["", ""]))}\n\n`],
   ["a header that is repeated", "a.csv", csv(TABLE.toSpliced(2, 0, TABLE[0]))],
   ["tabs in UTF-16", "a.txt", utf16(`\ufeff${csv(TABLE, "\t")}`)],
-  ["UTF-16 without a mark", "a.jsonl", utf16(jsonl(RECORDS))],
   ["big-endian UTF-16", "a.jsonl", utf16(`\ufeff${jsonl(RECORDS)}`).swap16()],
-  ["Windows-1252", "a.csv", Buffer.from(csv(TABLE), "latin1")],
   ["JSON lines with blank lines", "a.jsonl", `\n${jsonl(RECORDS).replace("}\n", "}\n\n")}`],
   ["JSON lines named .json", "a.json", jsonl(RECORDS)],
   ["a JSON list", "a.json", JSON.stringify(RECORDS, null, 2)],
@@ -42,9 +42,35 @@ test.each([
   expect(await fieldsOf(name, content)).toEqual(RECORDS);
 });
 
-test("Chinese saved in its system's code page is read", async () => {
-  const bytes = Buffer.concat([Buffer.from("id,code\n1,"), Buffer.from("c7f3bacd", "hex")]);
-  expect(await fieldsOf("a.csv", bytes)).toEqual([{ id: "1", code: "求和" }]);
+const withCell = (hex: string) => Buffer.concat([Buffer.from("id,code\n1,"), Buffer.from(hex, "hex")]);
+
+test.each([
+  ["gbk", withCell("c7f3bacd"), "求和"],
+  ["windows-1251", withCell("f1f3ecece0"), "сумма"],
+  ["windows-1252", withCell("938094"), "“€”"],
+  ["utf-16le", utf16("id,code\n1,sum"), "sum"],
+])("a file in %s is refused until --encoding names it", async (encoding, bytes, code) => {
+  expect(await fieldsOf("a.csv", bytes)).toEqual([expect.stringContaining("--encoding")]);
+  expect(await fieldsOf("a.csv", bytes, encoding)).toEqual([{ id: "1", code }]);
+});
+
+test("UTF-8 and marked files are read as such, whatever they hold and whatever --encoding says", async () => {
+  const table = "id,code\n1,\ufffd\ufffdé";
+  for (const encoding of [undefined, "windows-1251"]) {
+    for (const content of [table, utf16(`\ufeff${table}`)]) {
+      expect(await fieldsOf("a.csv", content, encoding)).toEqual([{ id: "1", code: "\ufffd\ufffdé" }]);
+    }
+  }
+});
+
+test("a bad byte far into a file is named by its line, and no row is read", async () => {
+  const bytes = Buffer.from(`id,code\n${`1,${"x".repeat(999)}\n`.repeat(100)}2,café\n`, "latin1");
+  expect(await fieldsOf("a.csv", bytes)).toEqual([expect.stringContaining("not UTF-8 text (see line 102)")]);
+});
+
+test("a known column that is named twice refuses the table, and any other keeps both cells", async () => {
+  expect(await rows("a.csv", "id,code,code\n1,a,b")).toEqual([{ at: ":1", fault: expect.stringContaining('"code"') }]);
+  expect(await fieldsOf("a.csv", "id,x,x\n1,a,b")).toEqual([{ id: "1", x: "a", "x column 3": "b" }]);
 });
 
 test("numbers keep their digits", async () => {
@@ -76,11 +102,22 @@ test("a bad line is named by its number, and the rest are read", async () => {
   ]);
 });
 
-test("a row with too many cells is a fault, and an open quote costs only what follows it", async () => {
+test("a row with too many cells is a fault, and an open quote costs only its own row", async () => {
   expect(await rows("a.csv", 'id,code\n1,f(a, b)\n2,x\n3,"open\n4,y\n')).toEqual([
     { at: ":2", fault: expect.stringContaining("3 cells, and the header 2") },
     { at: ":3", fields: { id: "2", code: "x" } },
     { at: ":4", fault: expect.stringContaining("never closes") },
+    { at: ":5", fields: { id: "4", code: "y" } },
+  ]);
+});
+
+test("an open quote is not closed by a later row's, and the rest of its cell makes no row", async () => {
+  expect(await fieldsOf("a.csv", 'id,code\n1,"if x:\n  pass\n2,y\n3,"a, b"\n4,5" nail\n')).toEqual([
+    expect.stringContaining("never closes"),
+    expect.stringContaining("belong to row 2"),
+    { id: "2", code: "y" },
+    { id: "3", code: "a, b" },
+    { id: "4", code: '5" nail' },
   ]);
 });
 

@@ -32,6 +32,7 @@ export async function read(path: string, settings = {}) {
     cases: of("case"),
     drafts: of("case").map(({ draft }) => draft),
     problems: of("problem").map(({ problem }) => problem),
+    splits: of("problem").map(({ split }) => split),
     faults: of("fault").map(({ place, reason }) => `${place}: ${reason}`),
     notes: of("note").map(({ note }) => note),
   };

@@ -20,7 +20,12 @@ test.each([
   });
   expect(requests).toEqual([]);
   expect(report).toMatchObject({ complete: true, cases: 6, injected: 3, problems: 2, rejected: 2 });
-  for (const file of files) expect(rowsOf(at("import", file)), file).toMatchObject(rowsOf(frozen("import", file)));
+  // The release asked for a test that shows the bug of a student's submission that has none.
+  const corrected = (row) =>
+    row.check === "buggy-code-fails" ? { ...row, reason: expect.stringMatching(/second.py.*nothing to debug/) } : row;
+  for (const file of files) {
+    expect(rowsOf(at("import", file)), file).toMatchObject(rowsOf(frozen("import", file)).map(corrected));
+  }
 });
 
 test("the release's evaluation resumes with no call, and keeps its dialogues, scores and labels", async () => {

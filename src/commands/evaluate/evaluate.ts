@@ -172,7 +172,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvaluationRepo
   requireOwnFolder(out);
   const ownLabels = join(out, EVALUATION_FILES.labels);
   const labelsFile = options.labels ?? (existsSync(ownLabels) ? ownLabels : null);
-  const labels = labelsFile === null ? null : await readLabels(labelsFile);
+  const labels = labelsFile === null ? null : await readLabels(labelsFile, config.import.encoding);
   const own = { database: join(out, DATABASE), templates: source.templates, extraRoles: rolesOf(testedTutors), reuse };
   return withSession({ ...shared, ...own }, (session) =>
     run({ options, config, testedTutors, source, session }, labels).catch((error) =>

@@ -1,5 +1,5 @@
 import { isFields } from "../../core/json-rows.ts";
-import { asList, asText, type Cells, cell, has, pythonLiteral, type TrackedCells, text, trimmed } from "./cells.ts";
+import { asList, asText, type Cells, cell, has, pythonLiteral, text, trimmed } from "./cells.ts";
 import { InputFault } from "./found.ts";
 import type { Columns } from "./layout.ts";
 
@@ -26,7 +26,7 @@ const isHeader = (code: string): boolean =>
   /^\s*(def |async |class |import |from |@|#)/.test(code) && firstFunction(code) !== undefined;
 
 /** Programs that are only a function's body, each under the header that another column holds. */
-function wholePrograms(item: Cells, row: TrackedCells): Columns {
+function wholePrograms(item: Cells, row: Cells): Columns {
   const given = PROGRAMS.filter((column) => text(item, column) !== "");
   // A buggy program alone may start with an indent, which is its bug.
   const bodies = given.every((column) => column === "buggy_code" || isBody(text(item, column))) ? given : [];
@@ -56,10 +56,10 @@ function sectionText(row: Cells, column: string): string {
 }
 
 /** What a row keeps in other columns of its statement and its programs. `item` has our names for its columns. */
-export function caseParts(item: Cells, row: TrackedCells): Columns {
+export function caseParts(item: Cells, row: Cells, isMapped: (column: string) => boolean): Columns {
   const statement = trimmed(item, "problem");
   const unread = (column: string): string => {
-    const body = row.wasRead(column) ? "" : sectionText(row, column);
+    const body = isMapped(column) ? "" : sectionText(row, column);
     return statement.includes(body) ? "" : body;
   };
   const sections = Object.entries(SECTIONS).map(([column, title]) => [title, unread(column)]);

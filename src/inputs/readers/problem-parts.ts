@@ -1,18 +1,6 @@
 import { isFields } from "../../core/json-rows.ts";
 import { canonicalProblem, logicLabel, optionLetter } from "../../reasoning/problem.ts";
-import {
-  asList,
-  asText,
-  type Cells,
-  cell,
-  cellsOf,
-  has,
-  isFilled,
-  type TrackedCells,
-  text,
-  texts,
-  trimmed,
-} from "./cells.ts";
+import { asList, asText, type Cells, cell, cellsOf, has, isFilled, text, texts, trimmed } from "./cells.ts";
 import { InputFault } from "./found.ts";
 import type { Columns } from "./layout.ts";
 
@@ -46,8 +34,8 @@ function sentencesOf(passage: string): string[] {
   return sentences.map((sentence) => sentence.trim()).filter(Boolean);
 }
 
-function contextOf(row: TrackedCells): string[] {
-  return CONTEXTS.filter((column) => !row.wasRead(column)).flatMap((column) =>
+function contextOf(row: Cells, isMapped: (column: string) => boolean): string[] {
+  return CONTEXTS.filter((column) => !isMapped(column)).flatMap((column) =>
     asList(cell(row, column)) ? texts(row, column) : sentencesOf(text(row, column)),
   );
 }
@@ -102,11 +90,11 @@ function refuseLoneLabel({ question, options, answer }: { question: string; opti
 }
 
 /** What a row keeps in other columns of its premises, options and gold. `item` has our names for its columns. */
-export function problemParts(item: Cells, row: TrackedCells): Columns {
+export function problemParts(item: Cells, row: Cells, isMapped: (column: string) => boolean): Columns {
   const picture = PICTURES.find((column) => isFilled(cell(row, column)));
   if (picture) throw new InputFault(`"${picture}" can't be read. Say what it shows in the question, and remove it.`);
   if (has(item, "questions") && !has(item, "question")) return {};
-  const [context, options] = [contextOf(row), optionsOf(item, row)];
+  const [context, options] = [contextOf(row, isMapped), optionsOf(item, row)];
   const worked = workedAnswer(item);
   // Premises that are given keep their numbers.
   const hasPremises = isFilled(cell(item, "premises")) || isFilled(cell(item, "premises_fol"));

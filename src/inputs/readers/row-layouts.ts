@@ -30,8 +30,12 @@ const KNOWN = new Set(
 
 type ColumnMap = ImportSettings["columns"];
 
+function isMapped(name: string, map: ColumnMap): boolean {
+  return Object.values(map).some((column) => columnKey(column) === columnKey(name));
+}
+
 export function isKnownColumn(name: string, map: ColumnMap): boolean {
-  return KNOWN.has(columnKey(name)) || Object.values(map).some((column) => columnKey(column) === columnKey(name));
+  return KNOWN.has(columnKey(name)) || isMapped(name, map);
 }
 
 /** The names that a column may have in a layout. A "task" is a statement as often as an assignment's name. */
@@ -43,11 +47,11 @@ function namesOf(column: Column, layout: Layout): string[] {
 /** Our name for each column that the row has, and the row's own. */
 function locate(cells: Cells, layout: Layout, map: ColumnMap): Map<Column, string> {
   const mapped = Object.entries(map).filter(([, name]) => has(cells, name));
-  const isFree = (name: string): boolean => !mapped.some(([, taken]) => columnKey(taken) === columnKey(name));
   return new Map(
     COLUMNS[layout.kind].flatMap((column) => {
       const chosen = mapped.find(([field]) => field === column)?.[1];
-      const name = chosen ?? namesOf(column, layout).find((candidate) => has(cells, candidate) && isFree(candidate));
+      const name =
+        chosen ?? namesOf(column, layout).find((candidate) => has(cells, candidate) && !isMapped(candidate, map));
       return name === undefined ? [] : [[column, name] as const];
     }),
   );
@@ -121,7 +125,9 @@ export function recognize(fields: Fields, map: ColumnMap): RecognizedRecord | nu
     ...(kind === "case" ? ["origins", "evidence"] : ["gold_premises", "options_fol"]),
   );
   const named = renamed(cells, layout, map);
-  const parts = isOurs ? {} : (kind === "case" ? caseParts : problemParts)(cellsOf(named), cells);
+  const parts = isOurs
+    ? {}
+    : (kind === "case" ? caseParts : problemParts)(cellsOf(named), cells, (name) => isMapped(name, map));
   const item = cellsOf({ ...named, ...parts });
   const isUsed = (name: string): boolean => cells.wasRead(name) || (isOurs && name === "rules");
   const unused = Object.keys(fields).filter((name) => isFilled(fields[name]) && !isUsed(name));
