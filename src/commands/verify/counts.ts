@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { decodeText, plural } from "../../core/text.ts";
+import { readTextFile } from "../../core/encoding.ts";
+import { plural } from "../../core/text.ts";
 import { DATA_FILES, DATA_KINDS, dataFile, REPORT_FILE } from "../../corpus/files.ts";
 import type { Manifest } from "../../corpus/manifest.ts";
 import { placeOf } from "../../corpus/reader.ts";
@@ -22,7 +23,7 @@ export function readReportedCounts(folder: string, allFindings: Findings): Repor
   const path = join(folder, REPORT_FILE);
   if (!existsSync(path)) return null;
   try {
-    return ReportedCounts.parse(JSON.parse(decodeText(readFileSync(path))));
+    return ReportedCounts.parse(JSON.parse(readTextFile(path)));
   } catch {
     allFindings.at("", REPORT_FILE).disagree("unreadable", "It is no run's report. Run generate again to rewrite it.");
     return null;

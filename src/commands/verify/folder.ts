@@ -1,10 +1,10 @@
 // What a loader would take from the folder, beyond the rows that are checked.
 
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
-import { decodeText } from "../../core/text.ts";
+import { readTextFile } from "../../core/encoding.ts";
 import { UNSPLIT } from "../../corpus/card.ts";
 import { DATA_FILES, DATA_KINDS, filesOf, MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
 import { README, SPARE_README } from "../../corpus/readme.ts";
@@ -81,8 +81,7 @@ export function checkCards(folder: string, inventory: Inventory, allFindings: Fi
   for (const card of [README, SPARE_README].filter((name) => existsSync(join(folder, name)))) {
     const { disagree } = allFindings.at("", card);
     try {
-      for (const fault of faultsOfCard(decodeText(readFileSync(join(folder, card))), inventory))
-        disagree("card", fault);
+      for (const fault of faultsOfCard(readTextFile(join(folder, card)), inventory)) disagree("card", fault);
     } catch {
       disagree("card", "Its front matter can't be read, so what it would load isn't known. Correct it.");
     }
