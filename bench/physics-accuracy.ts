@@ -7,7 +7,8 @@ import { uniform } from "../src/core/random.ts";
 import { readProblems } from "../src/inputs/problems.ts";
 import { sameAnswer } from "../src/reasoning/answers/equivalence.ts";
 import { solvePhysics } from "../src/reasoning/physics/solve.ts";
-import { checkWorking } from "../src/reasoning/physics/working.ts";
+import { formatStep } from "../src/reasoning/physics/step.ts";
+import { checkWorking } from "../src/reasoning/physics/working/working.ts";
 
 /** Fixed here, apart from the product's split, so that the rows that the solver was built on never change sides. */
 function sideOf(question: string): string {
@@ -38,7 +39,7 @@ const answered = chosen.flatMap((problem) => {
     const gold = `${problem.answer} ${problem.unit}`;
     console.log(`disagree: ${problem.id}: gold ${gold}\n  ${problem.question}\n  ${solution.explanation}`);
   }
-  const { verified } = checkWorking(problem.question, solution.steps, solution);
+  const verified = checkWorking(problem.question, solution.steps.map(formatStep), solution).support === "checked";
   return [{ isRight, verified, isSure: solution.confidence >= 0.98 }];
 });
 

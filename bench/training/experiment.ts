@@ -8,7 +8,7 @@ import { recordsOf } from "../../src/commands/train/corpus.ts";
 import { train } from "../../src/commands/train/train.ts";
 import { packagePath } from "../../src/core/package.ts";
 import { RlvrRecord } from "../../src/reasoning/records.ts";
-import { reward } from "../../src/reasoning/scores.ts";
+import { reward } from "../../src/reasoning/reward.ts";
 import { ReasoningSettings } from "../../src/reasoning/settings.ts";
 import { equivalent } from "../../src/reasoning/solution.ts";
 import { readRecipe } from "../../src/training/recipe.ts";

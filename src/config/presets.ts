@@ -21,6 +21,6 @@ export function overPaperPreset(stated: ConfigInput): ConfigInput {
   return {
     ...stated,
     checks: { ...Object.fromEntries(OUR_CHECKS.map((name) => [name, "off" as const])), ...stated.checks },
-    reasoning: { disputed_gold: "keep", depth: "counted", ...stated.reasoning },
+    reasoning: { disputed_gold: "keep", depth: "counted", working_reward: null, ...stated.reasoning },
   };
 }

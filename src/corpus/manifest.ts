@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CheckInfo, CheckMode } from "../engine/checks.ts";
 import { FIRST_CHECKS, FIRST_TASK_VERSIONS } from "../engine/first-release.ts";
 import { Formulas } from "../reasoning/physics/formula-schema.ts";
-import { ReasoningSettings } from "../reasoning/settings.ts";
+import { ReasoningSettings, WorkingReward } from "../reasoning/settings.ts";
 import { TutoringSettings } from "../tutoring/settings.ts";
 import type { RecordSettings } from "../tutoring/training-records.ts";
 
@@ -17,7 +17,8 @@ export const Manifest = z.object({
     seed: z.int(),
     limit: z.int().nullable(),
     tutoring: TutoringSettings,
-    reasoning: ReasoningSettings.omit({ formulas: true }),
+    // The first release had no reward for working.
+reasoning: ReasoningSettings.omit({ formulas: true }).extend({ working_reward: WorkingReward.default(null) }),
   }),
   /** Role to its model and sampling settings. A role that isn't here was played offline, or left out if it verifies. */
   models: z.record(z.string(), z.looseObject({ label: z.string() })),

@@ -1,44 +1,63 @@
 import type { Finding } from "../core/records.ts";
 import { siValue } from "./answers/answer.ts";
+import { agree, sameDimension } from "./answers/equivalence.ts";
 import type { Audit, Grounds } from "./grounds.ts";
 import { auditLogic } from "./logic/audit.ts";
 import type { Formulas } from "./physics/formula-schema.ts";
 import { formulaTable } from "./physics/formulas.ts";
-import { parseStep } from "./physics/step.ts";
-import { checkWorking } from "./physics/working.ts";
+import { solvePhysics } from "./physics/solve.ts";
+import { checkWorking } from "./physics/working/working.ts";
 import { chosenValue, type Solution } from "./solution.ts";
 
 /** No honest solution is longer, and each step costs calls to a solver. */
-const MAX_STEPS = 32;
+export const MAX_STEPS = 32;
 
-function auditPhysics(solution: Solution, grounds: Grounds, formulas: Formulas): Audit {
-  const parsed = solution.trace.map(parseStep);
-  const steps = parsed.filter((step) => step !== null);
-  const value = chosenValue(solution, grounds);
-  const findings: Finding[] = parsed.flatMap((step, index) => {
-    const message = `Step ${index + 1} is not of the form "symbol = formula = substitution = result".`;
-    return step ? [] : [{ check: "wrong_formula", message }];
-  });
-  if (solution.trace.length === 0 && siValue(value)) {
-    findings.push({
-      check: "wrong_formula",
-      message: "The trace is empty. Show the calculation that gives the answer.",
-    });
+export interface WorkingAudit extends Audit {
+  /** The working would be confirmed, but for a property of a material that was recalled and can't be looked up. */
+  restsOnRecall: boolean;
+}
+
+/** What a solution's premises and trace show by themselves. */
+export async function auditWorking(solution: Solution, grounds: Grounds, formulas: Formulas): Promise<WorkingAudit> {
+  if (solution.trace.length > MAX_STEPS) {
+    const message = `The trace has ${solution.trace.length} steps. Keep to those that are needed, ${MAX_STEPS} at most.`;
+    return { findings: [{ check: "wrong_formula", message }], soundSteps: 0, confirmed: false, restsOnRecall: false };
   }
-  if (steps.length === 0) return { findings, soundSteps: 0, confirmed: false };
-  const working = checkWorking(grounds.question, steps, value, formulaTable(formulas));
+  if (grounds.task === "logic") {
+    const { findings, soundSteps, confirmed } = await auditLogic(solution, grounds);
+    return { findings, soundSteps, confirmed: confirmed && findings.length === 0, restsOnRecall: false };
+  }
+  const answer = chosenValue(solution, grounds);
+  const { findings, soundSteps, support } = checkWorking(
+    grounds.question,
+    solution.trace,
+    answer,
+    formulaTable(formulas),
+  );
   return {
-    findings: [...findings, ...working.findings.map(({ flag, message }) => ({ check: flag, message }))],
-    soundSteps: working.soundSteps,
-    confirmed: working.verified && findings.length === 0,
+    findings: findings.map(({ flag, message }) => ({ check: flag, message })),
+    soundSteps,
+    confirmed: support === "checked",
+    restsOnRecall: support === "recalled",
   };
+}
+
+/** Every step may check, and a formula still be wrong. That can be told only where the solver is sure of the answer. */
+function solverFinding(solution: Solution, grounds: Grounds, formulas: Formulas): Finding | null {
+  const answer = chosenValue(solution, grounds);
+  const solved = solvePhysics(grounds.question, formulaTable(formulas));
+  const value = siValue(answer);
+  if (solved.kind !== "answer" || solved.confidence < 0.99 || solved.si_value === null || value === null) return null;
+  const [a, b] = [Math.abs(value), Math.abs(solved.si_value)];
+  const hasUnit = !sameDimension(answer, { answer: "1", unit: "" });
+  // Wide enough for g = 10, and for a sign that only tells a direction.
+  if (!hasUnit || (agree({ a, b, rounding: b }) && sameDimension(answer, solved))) return null;
+  return { check: "wrong_formula", message: "These formulas don't lead to what the question asks for." };
 }
 
 /** What the task's expert finds in a solution's premises and trace. */
 export async function audit(solution: Solution, grounds: Grounds, formulas: Formulas): Promise<Audit> {
-  if (solution.trace.length > MAX_STEPS) {
-    const message = `The trace has ${solution.trace.length} steps. Keep to those that are needed, ${MAX_STEPS} at most.`;
-    return { findings: [{ check: "wrong_formula", message }], soundSteps: 0, confirmed: false };
-  }
-  return grounds.task === "logic" ? auditLogic(solution, grounds) : auditPhysics(solution, grounds, formulas);
+  const { findings, soundSteps, confirmed } = await auditWorking(solution, grounds, formulas);
+  const astray = confirmed && grounds.task === "physics" ? solverFinding(solution, grounds, formulas) : null;
+  return astray ? { findings: [astray], soundSteps: 0, confirmed: false } : { findings, soundSteps, confirmed };
 }

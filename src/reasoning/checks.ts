@@ -77,11 +77,11 @@ const citesOnlyTheProblem: Rule = ({ explanation }, { problem }) =>
   );
 
 export const SOLUTION_CHECKS: readonly Check<Solution, SolutionContext>[] = [
-  { name: "gold_locked", version: 1, run: goldIsKept },
+  { name: "gold_locked", version: 2, run: goldIsKept },
   flag("unsupported_premise", 1, premisesExist),
-  flag("wrong_formula", 1),
-  flag("wrong_arithmetic", 1),
-  flag("unit_inconsistency", 1, unitFitsGold),
-  flag("answer_conflict", 1, (draft, { grounds }) => explanationConflicts(draft, grounds)),
+  flag("wrong_formula", 2),
+  flag("wrong_arithmetic", 2),
+  flag("unit_inconsistency", 2, unitFitsGold),
+  flag("answer_conflict", 2, (draft, { grounds }) => explanationConflicts(draft, grounds)),
   { name: "explanation_stands_alone", version: 1, run: citesOnlyTheProblem },
 ];

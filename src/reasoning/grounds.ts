@@ -17,6 +17,6 @@ export interface Audit {
   findings: Finding[];
   /** The distinct steps that check out and do work toward the solution's answer. */
   soundSteps: number;
-  /** True when the listed premises are a minimal proof of the answer, or the working recomputes to it. */
+  /** The working checks, and reaches the solution's own answer. Working that can't be checked has no finding either. */
   confirmed: boolean;
 }

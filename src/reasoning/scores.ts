@@ -1,18 +1,8 @@
 import type { Answer } from "./answers/answer.ts";
 import { closeness, sameDimension } from "./answers/equivalence.ts";
-import { audit } from "./audit.ts";
 import type { Audit, Grounds } from "./grounds.ts";
-import { type Formulas, NO_FORMULAS } from "./physics/formula-schema.ts";
 import type { ReasoningSettings } from "./settings.ts";
-import {
-  chosenValue,
-  equivalent,
-  type Kind,
-  labelOf,
-  looseSolution,
-  type Solution,
-  strictSolution,
-} from "./solution.ts";
+import { chosenValue, equivalent, type Kind, labelOf, type Solution } from "./solution.ts";
 
 /** What a solution is scored against. */
 export interface Gold extends Answer {
@@ -52,7 +42,7 @@ export function scoreSolution(
   kind: Kind,
   { soundSteps }: Pick<Audit, "soundSteps">,
 ): Scores {
-  const hasUnit = (): boolean => sameDimension(chosenValue(solution, kind), chosenValue(gold, kind));
+  const hasUnit = (): boolean => sameDimension(chosenValue(solution, kind), chosenValue(gold, kind), kind.parse);
   return {
     p1: Number(equivalent(solution, gold, kind)),
     p2: kind.task === "logic" ? premiseF1(solution.premises, gold.premises) : Number(hasUnit()),
@@ -61,38 +51,24 @@ export function scoreSolution(
   };
 }
 
-export interface Reward {
-  total: number;
-  /** Each is between 0 and 1, before its weight. */
-  parts: Record<keyof ReasoningSettings["reward"], number>;
-}
+/** Each is between 0 and 1, before its weight. */
+export type RewardParts = Record<keyof ReasoningSettings["reward"], number>;
 
-/** The RLVR reward of any text. If Z3 fails this throws, since a zero would teach the model that it was wrong. */
-export async function reward(
-  record: Grounds & Gold,
-  completion: string,
-  settings: Pick<ReasoningSettings, "reward" | "depth">,
-  formulas: Formulas = NO_FORMULAS,
-): Promise<Reward> {
-  const wellFormed = strictSolution(completion);
-  const solution = wellFormed ?? looseSolution(completion);
-  if (!solution || solution.answer.trim() === "")
-    return { total: 0, parts: { exact: 0, dense: 0, p2: 0, p3: 0, format: 0 } };
-  const audited = await audit(solution, record, formulas);
-  const { p1, p2, p3, p3_counted } = scoreSolution(solution, record, record, audited);
-  const isLabelled = labelOf(record, record) !== null;
+/** The parts of a reward that are paid for the answer. Any minimal proof's premises are as good as gold's. */
+export function answerParts(
+  solution: Solution,
+  record: Grounds & Gold & Kind,
+  isProved: boolean,
+): Pick<RewardParts, "exact" | "dense" | "p2"> {
+  const { p1, p2 } = scoreSolution(solution, record, record, { soundSteps: 0 });
   const isAnotherProof =
     record.task === "logic" &&
     p1 === 1 &&
-    audited.confirmed &&
+    isProved &&
     solution.premises.every((number) => number >= 1 && number <= record.premises_fol.length);
-  const parts = {
+  return {
     exact: p1,
-    dense: isLabelled ? p1 : closeness(solution, record),
+    dense: labelOf(record, record) === null ? closeness(solution, record, record.parse) : p1,
     p2: isAnotherProof ? 1 : p2,
-    p3: settings.depth === "checked" ? p3 : p3_counted,
-    format: Number(wellFormed !== null && wellFormed.explanation.trim() !== ""),
   };
-  const names = Object.keys(parts) as (keyof typeof parts)[];
-  return { total: names.reduce((sum, name) => sum + settings.reward[name] * parts[name], 0), parts };
 }

@@ -17,6 +17,20 @@ function fieldWeights(
   });
 }
 
+export const WorkingReward = z
+  .strictObject({
+    share: z
+      .number()
+      .min(0)
+      .max(1)
+      .default(0.3)
+      .describe("The share of the reward that only working that checks can earn."),
+    penalty: weight(0.1).describe("What each of the first two findings in the working costs."),
+  })
+  .nullable();
+
+export const DEFAULT_WORKING_REWARD = WorkingReward.parse({});
+
 export const ReasoningSettings = z.strictObject({
   attempts: z.int().min(1).default(4).describe("A teacher's or formalizer's first attempt and its revisions."),
   disputed_gold: z
@@ -38,10 +52,13 @@ export const ReasoningSettings = z.strictObject({
     .strictObject({ exact: weight(0.5), dense: weight(0.2), p2: weight(0.15), p3: weight(0.1), format: weight(0.05) })
     .prefault({})
     .describe("The weight of each part of the RLVR reward."),
+  working_reward: WorkingReward.optional().describe(
+    "What working adds to the reward and takes from it. With null, P3 pays for depth, as in the paper. Left out, it is a corpus's own, or else the default.",
+  ),
   depth: z
     .enum(["checked", "counted"])
     .default("checked")
-    .describe("The reward's P3: distinct steps that check out, or all steps, as the paper counts them."),
+    .describe("The reward's P3: steps that check out, or all steps, which is the paper's reward."),
   samples: z.int().min(1).max(64).default(5).describe("The responses that `solve` votes on. The first is greedy."),
   temperature: z.number().min(0).max(2).default(0.35).describe("The temperature of the other responses."),
   override_confidence: z

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { reasoner } from "../../agents/reasoner.ts";
-import { type Answer, siValue } from "./answers/answer.ts";
-import { sameAnswer } from "./answers/equivalence.ts";
+import { type Answer, parseAnswer, siValue } from "./answers/answer.ts";
+import { type AnswerParser, sameAnswer } from "./answers/equivalence.ts";
 import { logicLabel, optionLetter } from "./problem.ts";
 import type { TaskName } from "./router.ts";
 
@@ -54,13 +54,21 @@ export function looseSolution(reply: string): Solution | null {
 export interface Kind {
   task: TaskName;
   options: readonly string[];
+  /** Only the first release's reward gives one. */
+  parse?: AnswerParser;
 }
 
 /** The label that an answer picks, or null if it picks none. A physics value picks the option that equals it. */
-export function labelOf(answer: Answer, { task, options }: Kind): string | null {
-  if (task === "logic") return logicLabel(answer.answer, options);
+export function labelOf(answer: Answer, { task, options, parse = parseAnswer }: Kind): string | null {
+  if (task === "logic") {
+    const parsed = parse(answer);
+    const isVerdict = parse === parseAnswer && parsed.kind === "words" && /^(?:yes|no)$/.test(parsed.text);
+    return logicLabel(answer.answer, options) ?? (isVerdict ? logicLabel(parsed.text, options) : null);
+  }
   if (options.length === 0) return null;
-  const equal = options.flatMap((option, index) => (sameAnswer(answer, { answer: option, unit: "" }) ? [index] : []));
+  const equal = options.flatMap((option, index) =>
+    sameAnswer(answer, { answer: option, unit: "" }, parse) ? [index] : [],
+  );
   return logicLabel(answer.answer, options) ?? (equal.length === 1 ? optionLetter(equal[0] as number) : null);
 }
 
@@ -81,7 +89,7 @@ export function chosenValue(answer: Answer, kind: Kind): Answer {
 /** Task-aware equivalence: labels are compared as labels, and anything else as quantities or words. */
 export function equivalent(a: Answer, b: Answer, kind: Kind): boolean {
   const [first, second] = [labelOf(a, kind), labelOf(b, kind)];
-  return first !== null || second !== null ? first === second : sameAnswer(a, b);
+  return first !== null || second !== null ? first === second : sameAnswer(a, b, kind.parse);
 }
 
 export function formatAnswer({ answer, unit }: Answer): string {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { PreferenceRecord, SftRecord } from "../../src/core/training-records.ts";
 import { AnswerRow } from "../../src/reasoning/answer-row.ts";
 import { RlvrRecord, reasoningRecords } from "../../src/reasoning/records.ts";
-import { reward } from "../../src/reasoning/scores.ts";
+import { reward } from "../../src/reasoning/reward.ts";
 import {
   charge,
   chargeSolution,

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { OutsideError } from "../../src/core/errors.ts";
-import { reward } from "../../src/reasoning/scores.ts";
+import { reward } from "../../src/reasoning/reward.ts";
 import { owlSolution, owls, settings } from "./rig.ts";
 
 vi.mock("z3-solver", () => ({ init: () => Promise.reject(new Error("out of memory")) }));

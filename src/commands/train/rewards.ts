@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { OutsideError } from "../../core/errors.ts";
 import { readManifest } from "../../corpus/reader.ts";
 import { RlvrRecord } from "../../reasoning/records.ts";
-import { reward } from "../../reasoning/scores.ts";
+import { reward } from "../../reasoning/reward.ts";
 import { INPUTS } from "../../training/job.ts";
 import type { RewardFunction } from "./backend.ts";
 import { recordsOf } from "./corpus.ts";

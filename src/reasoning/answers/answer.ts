@@ -1,6 +1,6 @@
 import { evaluateExpression } from "./evaluate.ts";
 import { parseExpression } from "./expression.ts";
-import { plainNotation } from "./notation.ts";
+import { plainNotation, withMixedNumbers } from "./notation.ts";
 import { parseUnit, type Unit } from "./units.ts";
 
 /** An answer as written. Its unit may be in either field. */
@@ -19,6 +19,8 @@ export interface Value {
   /** Null when there is none, or it isn't a known one: `unitText` tells which. */
   unit: Unit | null;
   unitText: string;
+  /** The 0.1 of "5 ± 0.1". */
+  uncertainty?: number;
 }
 
 export type ParsedAnswer = { kind: "values"; values: Value[] } | { kind: "words"; text: string };
@@ -38,7 +40,7 @@ export function numberValue(text: string): number | null {
 }
 
 /** A lone digit, or a round number such as 200, is taken as exact: 2 is not an answer to 2.4. */
-function roundingOf(text: string): number {
+export function roundingOf(text: string): number {
   const [, whole, decimals = "", exponent = "0"] = /^[+-]? ?(\d*)(?:\.(\d+))?(?:e([+-]?\d+))?$/i.exec(text) ?? [];
   if (whole === undefined || (decimals === "" && /^\d0*$/.test(whole))) return 0;
   return 0.5 * 10 ** (Number(exponent) - decimals.length);
@@ -69,7 +71,8 @@ function asWords(text: string): ParsedAnswer {
   return { kind: "words", text: isFormula ? text.replace(/[ _]/g, "") : text.toLowerCase().replace(/^the /, "") };
 }
 
-export function parseAnswer({ answer, unit }: Answer): ParsedAnswer {
+/** Takes every character at its word, as the first release did and as its reward still does. */
+export function parseLiterally({ answer, unit }: Answer): ParsedAnswer {
   if (answer.length > LONGEST || unit.length > LONGEST) return { kind: "words", text: answer.trim() };
   const text = plainNotation(answer.trim().replace(/\s*\n\s*/g, "; "))
     .replace(/^(?:the )?(?:final )?answer(?: is:?|:) /i, "")
@@ -79,6 +82,33 @@ export function parseAnswer({ answer, unit }: Answer): ParsedAnswer {
   if (units.length !== 1 && units.length !== parts.length) return asWords(text);
   const values = parts.map((part, index) => readValue(part.trim(), units[index] ?? units[0] ?? ""));
   return values.every((value) => value !== null) ? { kind: "values", values } : asWords(text);
+}
+
+const UNCERTAINTY = / ?(?:±|\+\/-) ?\d[\d.]*(?:e[+-]?\d+)?(?: ?%(?= ?\p{L}))?/u;
+const VERDICT = /^(yes|no)(?:[,.:!;]| -) (?!.*\b(?:yes|or no)\b)/i;
+
+/** "100.2 ± 0.1 g" and "100.2 g ± 0.1 g" as "100.2 g". */
+function withoutUncertainty(text: string): string {
+  return text
+    .replace(/(?<=[\p{L}%°]) ?(?:±|\+\/-) ?\d[^;]*/u, "")
+    .replace(new RegExp(`(?<=\\d)${UNCERTAINTY.source}`, "u"), "")
+    .replace(/^\(([\d.+-]+)\)/, "$1");
+}
+
+/** Also reads mixed numbers and money, a value with its uncertainty, and a yes or no with its reason. */
+export function parseAnswer({ answer, unit }: Answer): ParsedAnswer {
+  if (answer.length > LONGEST || unit.length > LONGEST) return parseLiterally({ answer, unit });
+  const text = plainNotation(withMixedNumbers(answer.trim().replace(/\s*\n\s*/g, "; ")));
+  const verdict = VERDICT.exec(text)?.[1];
+  if (verdict) return asWords(verdict);
+  const bare = text.replace(/^\\?[€£]? ?(?=\d)|(?<=\d) (?:dollars?|euros?|USD)$/g, "");
+  const parsed = parseLiterally({ answer: bare.split(";").map(withoutUncertainty).join(";"), unit });
+  const uncertainty = UNCERTAINTY.exec(text)?.[0].replace(/^ ?(?:±|\+\/-) ?/, "");
+  if (parsed.kind === "words") return parseLiterally({ answer, unit });
+  const [only, ...more] = parsed.values;
+  return only && more.length === 0 && uncertainty
+    ? { kind: "values", values: [{ ...only, uncertainty: Number.parseFloat(uncertainty) }] }
+    : parsed;
 }
 
 /** Rounded to 15 digits, so that 564 µC is 0.000564 and not its neighbour. */

@@ -7,6 +7,8 @@ const TOLERANCE = 0.005;
 /** The most that rounding may explain: two digits are never further off than this. */
 const COARSEST_ROUNDING = 0.05;
 
+export type AnswerParser = typeof parseAnswer;
+
 /** Two values on one scale, and half of the coarser one's last digit. */
 interface Comparison {
   a: number;
@@ -27,8 +29,17 @@ function sameKind(a: Value, b: Value): boolean {
   return equalDimensions(a.unit?.dimension ?? DIMENSIONLESS, b.unit?.dimension ?? DIMENSIONLESS);
 }
 
+function sameUncertainty(...values: [Value, Value]): boolean {
+  const [a = 0, b = 0] = values.map(({ uncertainty = 0, written }) =>
+    Math.abs(written ? uncertainty / written : uncertainty),
+  );
+  return agree({ a, b, rounding: a });
+}
+
 /** The ways in which two values can be compared: none if their dimensions differ. */
 function comparisons(a: Value, b: Value): Comparison[] {
+  // Where both state an uncertainty, it is part of what was asked.
+  if (a.uncertainty && b.uncertainty && !sameUncertainty(a, b)) return [];
   const asWritten = { a: a.written, b: b.written, rounding: Math.max(a.rounding, b.rounding) };
   if (a.unitText === b.unitText) return [asWritten];
   // Beside 273 K, 0.1 °C and 1 °C would look alike, so the zero of the written scale is kept.
@@ -52,16 +63,16 @@ function paired(a: Value[], b: Value[]): [Value, Value][] {
 }
 
 /** The mean of a score over the pairs of values. Words score 1 or 0. */
-function meanScore(a: Answer, b: Answer, score: (ways: Comparison[]) => number): number {
-  const [first, second] = [parseAnswer(a), parseAnswer(b)];
+function meanScore(a: Answer, b: Answer, parse: AnswerParser, score: (ways: Comparison[]) => number): number {
+  const [first, second] = [parse(a), parse(b)];
   if (first.kind === "words") return Number(second.kind === "words" && first.text === second.text);
   const pairs = second.kind === "values" ? paired(first.values, second.values) : [];
   return pairs.reduce((sum, [x, y]) => sum + score(comparisons(x, y)), 0) / Math.max(1, pairs.length);
 }
 
 /** Whether two answers say the same. A number without a unit is compared with the other as that is written. */
-export function sameAnswer(a: Answer, b: Answer): boolean {
-  return meanScore(a, b, (ways) => Number(ways.some(agree))) === 1;
+export function sameAnswer(a: Answer, b: Answer, parse = parseAnswer): boolean {
+  return meanScore(a, b, parse, (ways) => Number(ways.some(agree))) === 1;
 }
 
 function nearness(way: Comparison): number {
@@ -71,20 +82,20 @@ function nearness(way: Comparison): number {
 }
 
 /** 1 for the same answer, then the squared ratio of the two: 0.83 when 10% off, 0.01 when ten times off. */
-export function closeness(a: Answer, b: Answer): number {
-  return meanScore(a, b, (ways) => Math.max(0, ...ways.map(nearness)));
+export function closeness(a: Answer, b: Answer, parse = parseAnswer): number {
+  return meanScore(a, b, parse, (ways) => Math.max(0, ...ways.map(nearness)));
 }
 
 /** The values of an answer. Words stand as a 1 for each unit in the unit's field. */
-function unitsOf(answer: Answer): Value[] {
-  const parsed = parseAnswer(answer);
+function unitsOf(answer: Answer, parse: AnswerParser): Value[] {
+  const parsed = parse(answer);
   if (parsed.kind === "values") return parsed.values;
-  const ones = parseAnswer({ answer: answer.unit.split(/[;,]/).fill("1").join(";"), unit: answer.unit });
+  const ones = parse({ answer: answer.unit.split(/[;,]/).fill("1").join(";"), unit: answer.unit });
   return ones.kind === "values" ? ones.values : [];
 }
 
 /** Whether two answers' units measure the same thing, whatever their numbers. Two without a unit do. */
-export function sameDimension(a: Answer, b: Answer): boolean {
-  const pairs = paired(unitsOf(a), unitsOf(b));
+export function sameDimension(a: Answer, b: Answer, parse = parseAnswer): boolean {
+  const pairs = paired(unitsOf(a, parse), unitsOf(b, parse));
   return pairs.length > 0 && pairs.every(([x, y]) => sameKind(x, y));
 }

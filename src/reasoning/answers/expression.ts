@@ -1,4 +1,4 @@
-import { leadingUnit, type Unit } from "./units.ts";
+import { leadingUnit, type OtherUnits, type Unit } from "./units.ts";
 
 export type Operator = "+" | "-" | "*" | "/" | "^";
 export type Expression =
@@ -22,6 +22,14 @@ export const FUNCTIONS: ReadonlyMap<string, (value: number) => number> = new Map
     exp: Math.exp,
     ln: Math.log,
     log10: Math.log10,
+    log: Math.log10,
+    log2: Math.log2,
+    sinh: Math.sinh,
+    cosh: Math.cosh,
+    tanh: Math.tanh,
+    floor: (value: number) => Math.floor(value + 1e-9),
+    ceil: (value: number) => Math.ceil(value - 1e-9),
+    round: Math.round,
   }),
 );
 
@@ -29,10 +37,16 @@ export const FUNCTIONS: ReadonlyMap<string, (value: number) => number> = new Map
 const LONGEST = 600;
 const NUMBER = /^(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?/;
 const NAME = /^\p{L}[\p{L}\d_]*'*/u;
+const TABLE_FUNCTION = /^(?:sqrt|abs|(?:arc|a)?(?:sin|cos|tan)|exp|ln|log10)(?![a-z_])/;
+export const STEP_FUNCTION =
+  /^(?:sqrt|abs|(?:sin|cos|tan)h|(?:arc|a)?(?:sin|cos|tan)|exp|ln|log(?:10|2)?|(?:floor|ceil|round)(?= ?\())(?![a-z_])/;
+
+/** What letters stand for. In a model's step, they are a unit after a number or a bracket, and elsewhere a symbol. */
+type Letters = "symbols" | "units" | { unitsAfterNumbers: OtherUnits };
 
 interface Cursor {
   rest: string;
-  readsUnits: boolean;
+  letters: Letters;
   openBars: number;
 }
 
@@ -43,7 +57,9 @@ function take(cursor: Cursor, pattern: RegExp): string | undefined {
 }
 
 function takeUnit(cursor: Cursor): Unit | null {
-  const unit = cursor.readsUnits ? leadingUnit(cursor.rest) : null;
+  const { letters, rest } = cursor;
+  const unit =
+    letters === "symbols" ? null : leadingUnit(rest, letters === "units" ? undefined : letters.unitsAfterNumbers);
   if (unit) cursor.rest = cursor.rest.slice(unit.text.length).trimStart();
   return unit;
 }
@@ -73,9 +89,9 @@ function atom(cursor: Cursor, inExponent = false): Expression {
     cursor.openBars--;
     return { kind: "call", name: "abs", argument };
   }
-  const called = take(cursor, /^(?:sqrt|abs|(?:arc|a)?(?:sin|cos|tan)|exp|ln|log10)(?![a-z_])/);
+  const called = take(cursor, typeof cursor.letters === "string" ? TABLE_FUNCTION : STEP_FUNCTION);
   if (called) return { kind: "call", name: called.replace("arc", "a"), argument: atom(cursor) };
-  const unit = takeUnit(cursor);
+  const unit = cursor.letters === "units" ? takeUnit(cursor) : null;
   if (unit) return { kind: "number", value: 1, text: "", unit };
   const name = take(cursor, NAME);
   if (!name) throw new SyntaxError(cursor.rest ? `"${cursor.rest.slice(0, 12)}" is unexpected` : "it ends too soon");
@@ -101,10 +117,12 @@ function power(cursor: Cursor, inExponent = false): Expression {
 /** Factors side by side bind tighter than a slash: 1/2πf is 1/(2πf). */
 function juxtaposed(cursor: Cursor, first: Expression): Expression {
   let left = first;
-  while (/^[\p{L}([]/u.test(cursor.rest) || (cursor.rest.startsWith("|") && cursor.openBars === 0)) {
-    left = operation("*", left, power(cursor));
+  for (;;) {
+    const unit = typeof cursor.letters === "string" ? null : takeUnit(cursor);
+    const goesOn = /^[\p{L}([]/u.test(cursor.rest) || (cursor.rest.startsWith("|") && cursor.openBars === 0);
+    if (!unit && !goesOn) return left;
+    left = operation("*", left, unit ? { kind: "number", value: 1, text: "", unit } : power(cursor));
   }
-  return left;
 }
 
 function product(cursor: Cursor): Expression {
@@ -131,9 +149,9 @@ function sum(cursor: Cursor): Expression {
  * Parses arithmetic in plain notation, or says why it can't. Letters are symbols or units as `letters` says.
  * The grammar has no assignment, property or user function, so a model's text can only ever be arithmetic.
  */
-export function parseExpression(text: string, letters: "symbols" | "units"): Expression | SyntaxError {
+export function parseExpression(text: string, letters: Letters): Expression | SyntaxError {
   if (text.length > LONGEST) return new SyntaxError(`it is longer than ${LONGEST} characters`);
-  const cursor = { rest: text.trim(), readsUnits: letters === "units", openBars: 0 };
+  const cursor = { rest: text.trim(), letters, openBars: 0 };
   try {
     const expression = sum(cursor);
     return cursor.rest === "" ? expression : new SyntaxError(`"${cursor.rest.slice(0, 12)}" is unexpected`);

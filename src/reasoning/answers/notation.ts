@@ -92,3 +92,14 @@ export function plainNotation(text: string): string {
     .replace(/`/g, "");
   return withPlainNumbers(withoutTypography(withoutLatex(unmarked))).trim();
 }
+
+/** "3 1/4" and "3\frac{1}{4}" as the sum that they are. It runs before `plainNotation`, which would see a product. */
+export function withMixedNumbers(text: string): string {
+  return text.replace(
+    /(?<![\w.,^/{])(\d+)(?: +(\d+)\/(\d+)(?![\d^]|\.\d)|(?:\\,| )*\\[dt]?frac\{(\d+)\}\{(\d+)\})/g,
+    (whole, units: string, ...parts: (string | undefined)[]) => {
+      const [above, below] = [Number(parts[0] ?? parts[2]), Number(parts[1] ?? parts[3])];
+      return above < below ? `(${units}+${above}/${below})` : whole;
+    },
+  );
+}

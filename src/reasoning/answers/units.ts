@@ -101,10 +101,19 @@ const ATOM =
 const JOINT =
   /^(?: ?\/ ?| per |(?: ?\* ?|[ .-])(?=[\p{L}°]{1,3}(?![\p{L}\d_(]| ?=))(?!A \p{L}|in\b|\p{Lu}\p{Ll} \p{L})|(?=°[CF]))/u;
 
-function readAtom(text: string, before: string): { unit: Unit; power: number; length: number } | null {
+/** Reads a word that the library doesn't know as a unit, or gives null. */
+export type OtherUnits = (word: string) => Unit | null;
+
+function readAtom(
+  text: string,
+  before: string,
+  other?: OtherUnits,
+): { unit: Unit; power: number; length: number } | null {
   const match = ATOM.exec(text);
   const unit =
-    match && !/^[\d_]/.test(text.slice(match[0].length + (/^s[23]/.test(text) ? 1 : 0))) && singleUnit(match[2] ?? "");
+    match &&
+    !/^[\d_]/.test(text.slice(match[0].length + (/^s[23]/.test(text) ? 1 : 0))) &&
+    (singleUnit(match[2] ?? "") ?? other?.(match[2] ?? ""));
   if (!match || !unit) return null;
   // "m/s2" is a common way to type m/s².
   const typed = before.includes("/") && /^s2/.test(text);
@@ -114,11 +123,11 @@ function readAtom(text: string, before: string): { unit: Unit; power: number; le
 }
 
 /** The longest unit at the start of a text in plain notation. Whatever follows a slash divides, as in J/kg K. */
-export function leadingUnit(text: string): Unit | null {
+export function leadingUnit(text: string, other?: OtherUnits): Unit | null {
   let [unit, at, sign, joint, open] = [null as Unit | null, 0, 1, "", false];
   for (let atoms = 0; atoms < 8; atoms++) {
     const opens: boolean = sign < 0 && !open && text[at] === "(";
-    const atom = readAtom(text.slice(at + Number(opens), at + 40), joint);
+    const atom = readAtom(text.slice(at + Number(opens), at + 40), joint, other);
     if (!atom) break;
     open ||= opens;
     at += Number(opens) + atom.length;

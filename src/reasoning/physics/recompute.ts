@@ -1,4 +1,4 @@
-import { inSi, parseAnswer, type Value } from "../answers/answer.ts";
+import { inSi, parseLiterally, type Value } from "../answers/answer.ts";
 import { agree } from "../answers/equivalence.ts";
 import { type Amount, evaluateExpression } from "../answers/evaluate.ts";
 import { type Expression, leaves, parseExpression, symbolsIn } from "../answers/expression.ts";
@@ -61,7 +61,7 @@ export function recompute(step: PhysicsStep, constants: (name: string) => Amount
       : { flag: "unit_inconsistency", message: `In the substitution, ${computed.message}.` };
   }
   if (!Number.isFinite(computed.value)) return cannot("the substitution has no finite value");
-  const result = parseAnswer({ answer: step.result, unit: "" });
+  const result = parseLiterally({ answer: step.result, unit: "" });
   const [written, ...more] = result.kind === "values" ? result.values : [];
   if (!written || more.length > 0) return cannot("the result isn't one number with a known unit");
 
@@ -127,7 +127,12 @@ function withLettersApart(expression: Expression): Expression {
 }
 
 /** Whether the substitution can be the formula with numbers put in. Null when there are too many ways to try. */
-export function followsFormula({ formula, literals, named, computed }: Recomputed): boolean | null {
+export function followsFormula({
+  formula,
+  literals,
+  named,
+  computed,
+}: Pick<Recomputed, "formula" | "literals" | "named" | "computed">): boolean | null {
   if (!formula) return null;
   const amounts = [...literals.map((literal) => evaluateExpression(literal) as Amount), ...named];
   const distinct = amounts.filter(

@@ -8,7 +8,8 @@ import { packagePath } from "../../../src/core/package.ts";
 import { Formulas } from "../../../src/reasoning/physics/formula-schema.ts";
 import { formulaTable, readFormulas } from "../../../src/reasoning/physics/formulas.ts";
 import { solvePhysics } from "../../../src/reasoning/physics/solve.ts";
-import { checkWorking } from "../../../src/reasoning/physics/working.ts";
+import { formatStep } from "../../../src/reasoning/physics/step.ts";
+import { checkWorking } from "../../../src/reasoning/physics/working/working.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "formulas-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -30,7 +31,9 @@ test.each([
   const travelled = Formulas.parse(JSON.parse(JSON.stringify(readFormulas([saved(content)]))));
   const solution = solvePhysics(QUESTION, formulaTable(travelled));
   expect(solution).toMatchObject({ answer: "2.068", unit: "eV" });
-  expect(checkWorking(QUESTION, solution.steps, solution, formulaTable(travelled)).verified).toBe(true);
+  expect(checkWorking(QUESTION, solution.steps.map(formatStep), solution, formulaTable(travelled)).support).toBe(
+    "checked",
+  );
 });
 
 test("a user's formula is rearranged, and chained with the built-in ones", () => {

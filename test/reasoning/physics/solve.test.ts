@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sameAnswer } from "../../../src/reasoning/answers/equivalence.ts";
 import { solvePhysics } from "../../../src/reasoning/physics/solve.ts";
-import { checkWorking, formatStep, parseStep } from "../../../src/reasoning/physics/working.ts";
+import { formatStep } from "../../../src/reasoning/physics/step.ts";
+import { checkWorking } from "../../../src/reasoning/physics/working/working.ts";
 import { ANSWERED } from "./questions.ts";
 import { TRAPS } from "./traps.ts";
 
@@ -11,8 +12,8 @@ const isRight = (solution, answer) => answer !== null && sameAnswer(solution, { 
 test.each(ANSWERED)("it answers, by steps that recompute: %s", (question, answer) => {
   const solution = solvePhysics(question);
   expect(solution).toSatisfy((own) => own.kind === "answer" && isRight(own, answer));
-  const steps = solution.steps.map((step) => parseStep(formatStep(step)));
-  expect(checkWorking(question, steps, solution)).toEqual({ findings: [], soundSteps: steps.length, verified: true });
+  const steps = solution.steps.map(formatStep);
+  expect(checkWorking(question, steps, solution)).toMatchObject({ findings: [], support: "checked" });
 });
 
 test.each(TRAPS)("it is right or silent: %s", (question, answer) => {
@@ -43,7 +44,7 @@ test.each([
   const question = `A 3 Ω resistor is connected to 10 V. ${ask}`;
   const solution = solvePhysics(question);
   expect(solution).toMatchObject({ answer, unit });
-  expect(checkWorking(question, solution.steps, solution).verified).toBe(true);
+  expect(checkWorking(question, solution.steps.map(formatStep), solution).support).toBe(true);
 });
 
 test.each([

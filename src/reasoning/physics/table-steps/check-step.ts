@@ -1,8 +1,7 @@
-import { type Amount, evaluateExpression } from "../answers/evaluate.ts";
-import { leaves } from "../answers/expression.ts";
-import { DIMENSIONLESS, equalDimensions } from "../answers/units.ts";
-import { print } from "./algebra.ts";
-import { type KnownValue, lawsFor, type QuestionFacts, referents } from "./question-facts.ts";
+import { type Amount, evaluateExpression } from "../../answers/evaluate.ts";
+import { leaves } from "../../answers/expression.ts";
+import { DIMENSIONLESS, equalDimensions } from "../../answers/units.ts";
+import { print } from "../algebra.ts";
 import {
   arithmeticFlaw,
   describe,
@@ -13,8 +12,9 @@ import {
   type Literal,
   PREFIX_SLIPS,
   type Recomputed,
-} from "./recompute.ts";
-import type { Law } from "./table.ts";
+} from "../recompute.ts";
+import type { Law } from "../table.ts";
+import { type KnownValue, lawsFor, type QuestionFacts, referents } from "./question-facts.ts";
 
 /** A step without a flaw may still not be sound: the table may simply not know its physics. */
 export interface StepCheck {

@@ -1,17 +1,17 @@
-import { shorten } from "../../core/text.ts";
-import { type Answer, parseAnswer, type Value } from "../answers/answer.ts";
-import { agree, sameAnswer, sameValue } from "../answers/equivalence.ts";
-import type { Amount } from "../answers/evaluate.ts";
-import { checkStep } from "./check-step.ts";
-import { roundAsAsked } from "./derivation.ts";
-import { type Fact, lineage } from "./facts.ts";
-import { formulaTable } from "./formulas.ts";
-import { type KnownValue, type QuestionFacts, questionFactsOf } from "./question-facts.ts";
-import { type Flaw, isSame, recompute } from "./recompute.ts";
-import type { PhysicsStep } from "./step.ts";
-import type { FormulaTable } from "./table.ts";
+// The steps that P3 counts. The first release's reward rests on these results, so they may not change.
 
-export { formatStep, PhysicsStep, parseStep, STEP_FORMAT } from "./step.ts";
+import { shorten } from "../../../core/text.ts";
+import { type Answer, parseLiterally, type Value } from "../../answers/answer.ts";
+import { agree, sameAnswer, sameValue } from "../../answers/equivalence.ts";
+import type { Amount } from "../../answers/evaluate.ts";
+import { roundAsAsked } from "../derivation.ts";
+import { type Fact, lineage } from "../facts.ts";
+import { formulaTable } from "../formulas.ts";
+import { type Flaw, isSame, recompute } from "../recompute.ts";
+import type { PhysicsStep } from "../step.ts";
+import type { FormulaTable } from "../table.ts";
+import { checkStep } from "./check-step.ts";
+import { type KnownValue, type QuestionFacts, questionFactsOf } from "./question-facts.ts";
 
 export interface WorkingReport {
   /** `step` counts from 1, and is null for the working as a whole. */
@@ -82,7 +82,7 @@ function offTarget(last: Result, { solved }: QuestionFacts): Flaw | null {
 }
 
 /** Recomputes each step of a working with units, and checks it against the question and the formula table. */
-export function checkWorking(
+export function checkByTable(
   question: string,
   steps: readonly PhysicsStep[],
   answer: Answer,
@@ -101,7 +101,7 @@ export function checkWorking(
   const last = checked.at(-1)?.result;
   if (!last) return { findings, soundSteps: 0, verified: false };
 
-  const parsed = parseAnswer(answer);
+  const parsed = parseLiterally(answer);
   const values = parsed.kind === "values" ? parsed.values : [];
   const ends = values.flatMap(
     (value) => (values.length > 1 ? results : [last]).findLast((result) => gives(result, value, questionFacts)) ?? [],

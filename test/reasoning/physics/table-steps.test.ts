@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import { checkWorking, parseStep } from "../../../src/reasoning/physics/working.ts";
+import { parseStep } from "../../../src/reasoning/physics/step.ts";
+import { checkByTable } from "../../../src/reasoning/physics/table-steps/working.ts";
 
 const CHARGE = "A 47 µF capacitor is charged to 12 V. Find its charge.";
 const POWER = "A 4 Ω resistor is connected to 12 V. Find the power.";
 /** The solver abstains on this one, so only the table and the arithmetic can judge. */
 const UNREAD = "In a workshop a 4 Ω resistor glows on a 12 V supply. Find the power.";
 
-const check = (question, lines, answer) => checkWorking(question, lines.map(parseStep), { answer, unit: "" });
+const check = (question, lines, answer) => checkByTable(question, lines.map(parseStep), { answer, unit: "" });
 const flags = (report) => report.findings.map(({ flag, step }) => `${flag} ${step}`);
 
 test.each([
@@ -86,7 +87,7 @@ test.each([
   "(".repeat(500),
   "1+".repeat(1e5),
 ])("text that isn't finite arithmetic is a finding (%#)", (substitution) => {
-  const report = checkWorking(CHARGE, [{ formula: "Q = C * V", substitution, result: "1 C" }], {
+  const report = checkByTable(CHARGE, [{ formula: "Q = C * V", substitution, result: "1 C" }], {
     answer: "1",
     unit: "C",
   });

@@ -1,14 +1,14 @@
-import { type Amount, evaluateExpression } from "../answers/evaluate.ts";
-import { DIMENSIONLESS, equalDimensions, type UnitDimension } from "../answers/units.ts";
-import { isAbstention } from "./abstention.ts";
-import type { AnswerFormat } from "./answer-format.ts";
-import { constantsOf } from "./chain.ts";
-import type { Fact, SolvedFacts } from "./facts.ts";
-import { situationsOf } from "./labels.ts";
-import { readQuestion } from "./reading.ts";
-import { isNear, type Literal, valuesOf } from "./recompute.ts";
-import { findResult, LONGEST_QUESTION } from "./solve.ts";
-import { type FormulaTable, inScope, type Law } from "./table.ts";
+import { type Amount, evaluateExpression } from "../../answers/evaluate.ts";
+import { DIMENSIONLESS, equalDimensions, type UnitDimension } from "../../answers/units.ts";
+import { isAbstention } from "../abstention.ts";
+import type { AnswerFormat } from "../answer-format.ts";
+import { constantsOf } from "../chain.ts";
+import type { Fact, SolvedFacts } from "../facts.ts";
+import { situationsOf } from "../labels.ts";
+import { readQuestion } from "../reading.ts";
+import { isNear, type Literal, valuesOf } from "../recompute.ts";
+import { findResult, LONGEST_QUESTION } from "../solve.ts";
+import { type FormulaTable, inScope, type Law } from "../table.ts";
 
 /** A number that a step may use: a given, a constant, or the result of an earlier step. */
 export interface KnownValue extends Amount {

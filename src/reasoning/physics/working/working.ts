@@ -1,0 +1,137 @@
+import { shorten } from "../../../core/text.ts";
+import { type Answer, parseAnswer, roundingOf, type Value } from "../../answers/answer.ts";
+import { sameValue } from "../../answers/equivalence.ts";
+import { takeRequest } from "../answer-format.ts";
+import { formulaTable } from "../formulas.ts";
+import type { Flaw } from "../recompute.ts";
+import type { FormulaTable } from "../table.ts";
+import { checkStep } from "./check-step.ts";
+import { givensOf, plainNumber } from "./givens.ts";
+import { equalitiesIn, readQuantity } from "./line.ts";
+import { hasDimension, plainArithmetic, type Quantity, show } from "./quantities.ts";
+import { conversions, standardValues } from "./standard-values.ts";
+import { type Source, type Support, weakest } from "./trace.ts";
+
+export interface WorkingReport {
+  findings: Flaw[];
+  /** The distinct steps that check out and that the answer rests on. */
+  soundSteps: number;
+  /** How far the answer has been shown to follow from the question. It is "unchecked" when anything was found. */
+  support: Support;
+}
+
+function sourcesOf(question: string, table: FormulaTable): Source[] {
+  const plain = plainArithmetic(question);
+  const as = (kind: Source["kind"], quantities: Quantity[]): Source[] =>
+    quantities.map((quantity) => ({ kind, quantity, support: "checked", isGrounded: kind !== "conversion" }));
+  const tabled = table.quantities.flatMap(({ value, unit }) =>
+    value === null ? [] : [{ ...plainNumber(value), unit }],
+  );
+  return [
+    ...as("conversion", conversions(plain)),
+    ...as("constant", [...standardValues(plain), ...tabled]),
+    ...as("given", givensOf(question).toReversed()),
+  ];
+}
+
+function valuesOf(answer: Answer): Value[] {
+  const parsed = parseAnswer(answer);
+  if (parsed.kind === "values") return parsed.values;
+  // "18 eggs", "5 N to the left".
+  const quantity = readQuantity(plainArithmetic(answer.answer));
+  return quantity && hasDimension(quantity.unit) === /\p{L}/u.test(answer.answer) ? [asValue(quantity)] : [];
+}
+
+function asValue({ value, text, unit }: Quantity): Value {
+  const measure = hasDimension(unit) || unit?.text === "%" ? unit : null;
+  return { name: "", written: value, rounding: roundingOf(text), unit: measure, unitText: measure?.text ?? "" };
+}
+
+/** Whether a result gives a value of the answer: as it stands, as a magnitude, or rounded as the question asks. */
+function gives({ quantity }: Source, answer: Value, question: string): boolean {
+  const result = asValue(quantity);
+  const wanted = answer.unit ? answer : { ...answer, unitText: "" };
+  if ([result.written, Math.abs(result.written)].some((written) => sameValue({ ...result, written }, wanted)))
+    return true;
+  const { decimals, figures } = takeRequest(question).request;
+  const inUnit =
+    result.unit && wanted.unit ? (result.written * result.unit.factor) / wanted.unit.factor : result.written;
+  const places = decimals ?? (/\bnearest\b/i.test(question) ? 0 : null);
+  return (
+    (places !== null && Number(inUnit.toFixed(places)) === wanted.written) ||
+    (figures !== null && Number(inUnit.toPrecision(figures)) === wanted.written)
+  );
+}
+
+/** The steps that some results rest on, and those results themselves. */
+function stepsBehind(results: readonly Source[]): Source[] {
+  const found = new Set(results);
+  for (const { step } of found) for (const used of step?.uses ?? []) found.add(used);
+  return [...found].filter(({ step }) => step?.computes);
+}
+
+/** Checks each line in turn. A result is passed on even when its step is wrong, so that a fault is blamed once. */
+function checkLines(
+  lines: readonly string[],
+  known: readonly Source[],
+): { results: Source[]; findings: Flaw[]; endsInResult: boolean } {
+  const results: Source[] = [];
+  const findings: Flaw[] = [];
+  let endsInResult = false;
+  for (const [index, line] of lines.entries()) {
+    const chains = equalitiesIn(line).slice(0, 6);
+    for (const chain of chains) {
+      const { flaw, support, isGrounded, uses, computes } = checkStep(chain, [...known, ...results]);
+      if (flaw) findings.push({ ...flaw, message: `Step ${index + 1}: ${flaw.message}` });
+      const step = { name: chain.sides[0] ?? "", uses, computes };
+      const stated = chain.result ? [chain.result] : givensOf(chain.resultText).slice(0, 4);
+      results.push(...stated.map((quantity): Source => ({ kind: "result", quantity, support, isGrounded, step })));
+    }
+    endsInResult = Boolean(chains.at(-1)?.result);
+  }
+  return { results, findings, endsInResult };
+}
+
+/**
+ * Traces every number of a working to its source, and checks dimensions and arithmetic. It knows no laws, so it serves
+ * any topic, and can't tell whether a formula applies. The table gives only its constants.
+ */
+export function checkWorking(
+  question: string,
+  lines: readonly string[],
+  answer: Answer,
+  table: FormulaTable = formulaTable(),
+): WorkingReport {
+  const { results, findings, endsInResult } = checkLines(lines, sourcesOf(question, table));
+  const values = valuesOf(answer);
+  const last = results.at(-1);
+  if (!last) {
+    const message = `${lines.length === 0 ? "The trace is empty" : "No step has a result"}. Show the calculation that gives the answer, as "name = formula = substitution = result".`;
+    return {
+      findings: values.length > 0 ? [{ flag: "wrong_formula", message }] : [],
+      soundSteps: 0,
+      support: "unchecked",
+    };
+  }
+  // A working may go on to check its answer, so the answer needn't be its last result.
+  const isSound = (end: Source): boolean => end.isGrounded && stepsBehind([end]).length > 0;
+  const ends = values.flatMap((value) => {
+    const reaching = results.filter((result) => gives(result, value, question));
+    return reaching.find((end) => isSound(end) && end.support === "checked") ?? reaching.at(-1) ?? [];
+  });
+  if (ends.length < values.length && endsInResult) {
+    const said = shorten(`${answer.answer} ${answer.unit}`.trim(), 60);
+    findings.push({
+      flag: "answer_conflict",
+      message: `The working ends in ${shorten(show(last.quantity), 60)}, but the answer is ${said}.`,
+    });
+  }
+  const roots = ends.length > 0 ? ends : [last];
+  const sound = stepsBehind(roots).filter(({ support, isGrounded }) => support === "checked" && isGrounded);
+  const reaches = findings.length === 0 && values.length > 0 && ends.length === values.length && ends.every(isSound);
+  return {
+    findings,
+    soundSteps: new Set(sound.map(({ quantity }) => show(quantity))).size,
+    support: reaches ? weakest(ends.map(({ support }) => support)) : "unchecked",
+  };
+}
