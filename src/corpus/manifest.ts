@@ -18,7 +18,7 @@ export const Manifest = z.object({
     limit: z.int().nullable(),
     tutoring: TutoringSettings,
     // The first release had no reward for working.
-reasoning: ReasoningSettings.omit({ formulas: true }).extend({ working_reward: WorkingReward.default(null) }),
+    reasoning: ReasoningSettings.omit({ formulas: true }).extend({ working_reward: WorkingReward.default(null) }),
   }),
   /** Role to its model and sampling settings. A role that isn't here was played offline, or left out if it verifies. */
   models: z.record(z.string(), z.looseObject({ label: z.string() })),

@@ -85,7 +85,7 @@ export async function reward(
   }
   const format = Number(wellFormed !== null && wellFormed.explanation.trim() !== "");
   const { working_reward = DEFAULT_WORKING_REWARD } = settings;
-if (!working_reward || settings.depth === "counted") {
+  if (!working_reward || settings.depth === "counted") {
     const parts = { ...(await paperParts(solution, record, settings.depth, formulas)), format };
     return { total: weighted(parts, settings.reward), parts, findings: answerFindings(solution, record, parts) };
   }
@@ -94,8 +94,11 @@ if (!working_reward || settings.depth === "counted") {
   // Steps that there are no formulas to check are not refuted.
   const faults = record.task === "logic" && record.premises_fol.length === 0 ? [] : audited.findings;
   const answered = answerParts(solution, gold, audited.confirmed);
+  // With no proof and no premises in gold, there is nothing to hold the cited ones against.
+  const isUnproved = record.task === "logic" && record.goals_fol.length === 0;
+  const p2 = isUnproved && record.premises.length === 0 ? answered.exact : answered.p2;
   // The checker knows no laws, so working that reaches a wrong answer has used a wrong one.
-  const parts = { ...answered, p3: answered.exact * workingCredit(audited, gold, answered.p2), format };
+  const parts = { ...answered, p2, p3: answered.exact * workingCredit(audited, gold, answered.p2), format };
   const { share, penalty } = working_reward;
   const earned = (1 - share) * weighted(parts, settings.reward) + share * parts.p3;
   const total = Math.max(0, earned - penalty * Math.min(faults.length, MOST_PENALTIES));

@@ -23,6 +23,7 @@ export interface GenerationRun {
   config: Config;
   /** What the config adds to the physics expert's table. */
   formulas: Formulas;
+  upgrade?: boolean | undefined;
 }
 
 /** Writes the rows of the current inputs under the current settings, and of nothing else that the store holds. */

@@ -70,7 +70,7 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
     });
     const items = await workThrough(catalog, session, config, formulas, options);
     session.reportFailure();
-    const run = { catalog, items, session, config, formulas };
+    const run = { catalog, items, session, config, formulas, upgrade: options.upgrade };
     return dryRun ? dryRunReport(run) : publish(run, out);
   });
 }

@@ -1,15 +1,35 @@
 import { ROLES } from "../../../agents/agent.ts";
+import { UserError } from "../../core/errors.ts";
 import { VERSION } from "../../core/package.ts";
 import { FORMAT_VERSION, type Manifest } from "../../corpus/manifest.ts";
+import { readManifest } from "../../corpus/reader.ts";
 import { infoOf, modeOf } from "../../engine/checks.ts";
 import { pinnedRuntime } from "../../engine/stored-sandbox.ts";
 import { modelLabel, resolveRole, samplingOf } from "../../models/roles.ts";
+import { DEFAULT_WORKING_REWARD } from "../../reasoning/settings.ts";
 import { switchableNames, TASKS } from "../../registry.ts";
 import type { GenerationRun } from "./collect.ts";
 
-export async function manifestOf({ config, session, formulas }: GenerationRun): Promise<Manifest> {
+/** Whether a folder's corpus has the first release's reward, which it keeps until it is upgraded. */
+function hasFirstReward(folder: string): boolean {
+  try {
+    const { working_reward, depth } = readManifest(folder).settings.reasoning;
+    return working_reward === null && depth === "checked";
+  } catch (error) {
+    // A manifest that is missing or broken is about to be written anew.
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
+export async function manifestOf(
+  { config, session, formulas, upgrade }: GenerationRun,
+  out: string,
+): Promise<Manifest> {
   const { store, context } = session;
-  const { formulas: _paths, ...reasoning } = config.reasoning;
+  const usualReward = !upgrade && hasFirstReward(out) ? null : DEFAULT_WORKING_REWARD;
+  const { formulas: _paths, working_reward = usualReward, ...others } = config.reasoning;
+  const reasoning = { ...others, working_reward };
   const models = ROLES.flatMap((role) => {
     const model = resolveRole(config, role);
     return model ? [[role, { label: modelLabel(model), ...samplingOf(model) }] as const] : [];

@@ -73,7 +73,7 @@ async function exportTo(folder: string | null, out: string, run: GenerationRun):
     const earlier_export = folder === out ? null : out;
     if (folder === null) return await reportOf(run, tally, { folder: out, files: {}, earlier_export });
     const report = await reportOf(run, tally, { folder, files: writer.finish(), earlier_export });
-    const manifest = await manifestOf(run);
+    const manifest = await manifestOf(run, out);
     writer.publish({
       [README]: datasetCard(report, manifest, writer.digests(), run.session.runner.hasNewerRules()),
       [MANIFEST_FILE]: document(manifest),

@@ -57,16 +57,32 @@ const NAME = new RegExp(
   String.raw`^${LETTERS}(?:${LETTERS}|(?<=\d)\.(?=\d)|['’](?=\p{L})|(?<=\p{L}{2})-(?=\p{L}{2}))*`,
   "u",
 );
+// "gpt-3" and "covid-19" are names. "x-1" is a subtraction, and so is "age-3" beside arithmetic or an ordering.
+const NUMBERED_NAME = new RegExp(
+  String.raw`^(?=\p{L}${LETTERS})${NAME.source.slice(1)}(?:-\d(?:${LETTERS}|\.(?=\d)|-(?=${LETTERS}))*)+`,
+  "u",
+);
+const ARITHMETIC_BEFORE = /(?:(?<![-=])>|>=|<=?|[≤≥⩽⩾+*×·/^−-])\s*$/;
+const ARITHMETIC_AFTER = /^\s*(?:<(?![-=]>)|[>≤≥⩽⩾+*×·^−]|\/(?!\\)|-(?!-?>)|[!=]?[=≠]\s*\d)/;
 const NUMBER = new RegExp(String.raw`^\d+(?:\.\d+)?(?!${LETTERS}|\.\d)`, "u");
 const QUOTED = /^(?:'([^']*)'|"([^"]*)"|‘([^’]*)’|“([^”]*)”)/;
 
-function nextToken(rest: string, column: number): [FormulaToken, number] {
+function numberedName(before: string, rest: string): string | undefined {
+  const name = NUMBERED_NAME.exec(rest)?.[0];
+  if (!name || ARITHMETIC_BEFORE.test(before) || ARITHMETIC_AFTER.test(rest.slice(name.length))) return undefined;
+  const stem = name.slice(0, name.search(/-\d/));
+  const isVariable = new RegExp(String.raw`(?:[∀∃]|forall|exists)[\s(]*${stem}(?!${LETTERS})`, "iu").test(before);
+  return isVariable ? undefined : name;
+}
+
+function nextToken(text: string, at: number): [FormulaToken, number] {
+  const [rest, column] = [text.slice(at), at + 1];
   const token = (kind: FormulaToken["kind"], text: string): FormulaToken => ({ kind, text, column });
   const number = NUMBER.exec(rest)?.[0];
   if (number) return [token("number", number), number.length];
   const quoted = QUOTED.exec(rest);
   if (quoted) return [token("name", quoted[0].slice(1, -1)), quoted[0].length];
-  const word = NAME.exec(rest)?.[0];
+  const word = numberedName(text.slice(0, at), rest) ?? NAME.exec(rest)?.[0];
   if (word) {
     const keyword = SYMBOLS.get(word.toLowerCase());
     return [keyword ? token("symbol", keyword) : token("name", word), word.length];
@@ -88,7 +104,7 @@ export function tokenizeFormula(source: string): FormulaToken[] {
   for (let at = 0; at < text.length; ) {
     if (/\s/.test(text[at] as string)) at++;
     else {
-      const [token, length] = nextToken(text.slice(at), at + 1);
+      const [token, length] = nextToken(text, at);
       tokens.push(token);
       at += length;
     }

@@ -44,7 +44,7 @@ test.each([
   const question = `A 3 Ω resistor is connected to 10 V. ${ask}`;
   const solution = solvePhysics(question);
   expect(solution).toMatchObject({ answer, unit });
-  expect(checkWorking(question, solution.steps.map(formatStep), solution).support).toBe(true);
+  expect(checkWorking(question, solution.steps.map(formatStep), solution).support).toBe("checked");
 });
 
 test.each([

@@ -86,7 +86,9 @@ function checkCalculation(
   if (contradicts(formula, expression))
     return refuted({ flag: "wrong_formula", message: "The substitution isn't the formula with numbers put in." });
 
-  const [only, ...others] = [...traced.keys()].filter(({ value, unit }) => value !== 0 && (value !== 1 || hasDimension(unit)));
+  const [only, ...others] = [...traced.keys()].filter(
+    ({ value, unit }) => value !== 0 && (value !== 1 || hasDimension(unit)),
+  );
   const isCopy = only && others.length === 0 && isNear(Math.abs(only.value), Math.abs(result.value));
   return {
     flaw: null,
