@@ -57,7 +57,11 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         reasoning: { formulas: _paths, ...reasoning },
       } = config;
       recoverFolder(out);
-      await saveRunningSettings(session.store, { tutoring, reasoning, check_list: checks.map(infoOf) });
+      await saveRunningSettings(session.store, {
+        tutoring,
+        reasoning: { ...reasoning, working_reward: reasoning.working_reward ?? null },
+        check_list: checks.map(infoOf),
+      });
     }
     const catalog = await buildCatalog(inputs, {
       runner: session.runner,

@@ -1,0 +1,36 @@
+import { isLosslessNumber, stringify } from "lossless-json";
+import { z } from "zod";
+import { isFields } from "../../core/json-rows.ts";
+import { readRows } from "../../core/rows.ts";
+
+const Id = z.preprocess((value) => (isLosslessNumber(value) ? String(value) : value), z.string().min(1));
+
+const Reply = z.object({
+  id: Id,
+  item: Id,
+  /** A completion's text. Its messages as sft/ has them, or its JSON object, are taken for that text. */
+  reply: z.union([
+    z.string(),
+    z.tuple([z.object({ content: z.string() })]).transform(([{ content }]) => content),
+    z.custom(isFields).transform((fields) => stringify(fields) ?? ""),
+  ]),
+});
+export type Reply = z.infer<typeof Reply>;
+
+/** Each row of a file of replies with its place, such as "replies.jsonl:14", or what is wrong with it. */
+export async function* readReplies(
+  path: string,
+): AsyncGenerator<{ place: string } & ({ reply: Reply } | { fault: string })> {
+  for await (const row of readRows(path, (column) => column in Reply.shape)) {
+    const place = `${path}${row.at}`;
+    if ("fault" in row) {
+      yield { place, fault: row.fault };
+      continue;
+    }
+    const { data, error } = Reply.safeParse(row.fields);
+    const lacking = error?.issues.map(({ path: [field] }) => `"${String(field)}"`).join(" or ");
+    yield data
+      ? { place, reply: data }
+      : { place, fault: `it has no text for ${lacking}. A row needs "id", "item" and "reply".` };
+  }
+}

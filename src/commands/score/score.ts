@@ -1,0 +1,89 @@
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { loadConfig } from "../../config/load.ts";
+import type { RunOptions } from "../../config/options.ts";
+import { interrupted, messageOf, UserError } from "../../core/errors.ts";
+import { jsonLines } from "../../core/json-rows.ts";
+import { mean } from "../../core/summaries.ts";
+import { readScorers } from "./items.ts";
+import { readReplies } from "./replies.ts";
+
+export interface ScoreOptions
+  extends Pick<RunOptions, "config" | "preset" | "encoding" | "force" | "sandbox" | "log" | "signal"> {
+  /** Files or folders of problems, in any layout that `import` reads, or runs' folders. */
+  inputs: readonly string[];
+  /** A file whose rows have `id`, `item` and `reply`. */
+  replies: string;
+  /** The JSONL file to write. Its rows have `id`, `reward` and `findings`, in the order of the replies. */
+  out: string;
+}
+
+export interface ScoreReport {
+  out: string;
+  scored: number;
+  mean_reward: number | null;
+  /** The replies that have no row in `out`: where each is, and why. */
+  unscored: string[];
+}
+
+async function holdsOtherRows(path: string): Promise<boolean> {
+  for await (const row of jsonLines(path))
+    return !("fields" in row && "reward" in row.fields && "findings" in row.fields);
+  return false;
+}
+
+async function checkFiles({ inputs, replies, out, force }: ScoreOptions): Promise<void> {
+  if (!statSync(replies, { throwIfNoEntry: false })?.isFile()) {
+    throw new UserError(`${replies} is no file. Give --replies a file whose rows have "id", "item" and "reply".`);
+  }
+  if (!existsSync(out)) return;
+  if (statSync(out).isDirectory()) throw new UserError(`${out} is a folder. Give --out a file, such as scores.jsonl.`);
+  if ([...inputs, replies].some((input) => existsSync(input) && realpathSync(input) === realpathSync(out))) {
+    throw new UserError(`${out} is also an input, and would be overwritten. Give --out another file.`);
+  }
+  if (!force && (await holdsOtherRows(out))) {
+    throw new UserError(`${out} holds something other than scores. Give --out another file, or add --force.`);
+  }
+}
+
+function writeLines(out: string, lines: readonly string[]): void {
+  try {
+    mkdirSync(dirname(out), { recursive: true });
+    writeFileSync(`${out}.staged`, lines.join(""));
+    renameSync(`${out}.staged`, out);
+  } catch (error) {
+    throw new UserError(`Cannot write ${out}: ${messageOf(error)}. Give --out a file that can be written.`);
+  }
+}
+
+/** Checks anyone's replies against problems, with no model, and writes each one's reward and findings. */
+export async function score(options: ScoreOptions): Promise<ScoreReport> {
+  const { inputs, replies, out, preset, signal } = options;
+  const { config } = await loadConfig(options);
+  await checkFiles(options);
+  const scorers = await readScorers(
+    inputs,
+    config,
+    preset !== undefined || config.reasoning.working_reward !== undefined,
+  );
+  const [lines, rewards, unscored]: [string[], number[], string[]] = [[], [], []];
+  for await (const row of readReplies(replies)) {
+    if (signal?.aborted) throw interrupted();
+    if ("fault" in row) {
+      unscored.push(`${row.place}: ${row.fault}`);
+      continue;
+    }
+    const { id, item } = row.reply;
+    const scored = (await scorers.get(item)?.(row.reply)) ?? {
+      fault: `is no problem in ${inputs.join(", ")}. Give a problem's id: replies to debugging cases can't be scored so far.`,
+    };
+    if ("fault" in scored) unscored.push(`${row.place} "${id}": item "${item}" ${scored.fault}`);
+    else {
+      lines.push(`${JSON.stringify({ id, ...scored })}\n`);
+      rewards.push(scored.reward);
+    }
+  }
+  if (lines.length === 0) throw new UserError(`No reply could be scored. ${unscored[0] ?? `${replies} has no rows.`}`);
+  writeLines(out, lines);
+  return { out, scored: lines.length, mean_reward: mean(rewards), unscored };
+}
