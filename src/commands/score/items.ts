@@ -17,10 +17,10 @@ import { type RewardSettings, reward } from "../../reasoning/reward.ts";
 import { route } from "../../reasoning/router.ts";
 import type { Gold } from "../../reasoning/scores.ts";
 import { equivalent, goldFault } from "../../reasoning/solution.ts";
-import type { Reply } from "./replies.ts";
+import type { ReplyRow } from "./replies.ts";
 
 /** Scores a reply to one item, or says why it can't be scored. */
-export type Scorer = (reply: Reply) => Promise<{ reward: number; findings: Finding[] } | { fault: string }>;
+export type Scorer = (reply: ReplyRow) => Promise<{ reward: number; findings: Finding[] } | { fault: string }>;
 
 const refusing =
   (fault: string): Scorer =>

@@ -5,7 +5,7 @@ import { readRows } from "../../core/rows.ts";
 
 const Id = z.preprocess((value) => (isLosslessNumber(value) ? String(value) : value), z.string().min(1));
 
-const Reply = z.object({
+const ReplyRow = z.object({
   id: Id,
   item: Id,
   /** A completion's text. Its messages as sft/ has them, or its JSON object, are taken for that text. */
@@ -15,19 +15,19 @@ const Reply = z.object({
     z.custom(isFields).transform((fields) => stringify(fields) ?? ""),
   ]),
 });
-export type Reply = z.infer<typeof Reply>;
+export type ReplyRow = z.infer<typeof ReplyRow>;
 
 /** Each row of a file of replies with its place, such as "replies.jsonl:14", or what is wrong with it. */
 export async function* readReplies(
   path: string,
-): AsyncGenerator<{ place: string } & ({ reply: Reply } | { fault: string })> {
-  for await (const row of readRows(path, (column) => column in Reply.shape)) {
+): AsyncGenerator<{ place: string } & ({ reply: ReplyRow } | { fault: string })> {
+  for await (const row of readRows(path, (column) => column in ReplyRow.shape)) {
     const place = `${path}${row.at}`;
     if ("fault" in row) {
       yield { place, fault: row.fault };
       continue;
     }
-    const { data, error } = Reply.safeParse(row.fields);
+    const { data, error } = ReplyRow.safeParse(row.fields);
     const lacking = error?.issues.map(({ path: [field] }) => `"${String(field)}"`).join(" or ");
     yield data
       ? { place, reply: data }

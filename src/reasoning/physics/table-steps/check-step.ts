@@ -79,7 +79,7 @@ function outcomeOf(step: Recomputed, holds: (amount: Amount) => boolean): Amount
 }
 
 /** Tells a wrong formula from a unit that slipped from wrong arithmetic. `pool` is all that the step may use. */
-export function checkStep(step: Recomputed, pool: readonly KnownValue[], questionFacts: QuestionFacts): StepCheck {
+export function checkTableStep(step: Recomputed, pool: readonly KnownValue[], questionFacts: QuestionFacts): StepCheck {
   const operands = operandsOf(step);
   // Beside numbers with units, a bare 2 is a pure number and not the question's 2 A.
   const meaning = (literal: Literal): KnownValue[] =>

@@ -10,10 +10,10 @@ import { formulaTable } from "../formulas.ts";
 import { type Flaw, isSame, recompute } from "../recompute.ts";
 import type { PhysicsStep } from "../step.ts";
 import type { FormulaTable } from "../table.ts";
-import { checkStep } from "./check-step.ts";
+import { checkTableStep } from "./check-step.ts";
 import { type KnownValue, type QuestionFacts, questionFactsOf } from "./question-facts.ts";
 
-export interface WorkingReport {
+export interface TableReport {
   /** `step` counts from 1, and is null for the working as a whole. */
   findings: (Flaw & { step: number | null })[];
   /** The distinct steps that check out and that the answer rests on. */
@@ -44,7 +44,7 @@ function checkSteps(
   return steps.map((text) => {
     const step = recompute(text, constant);
     if ("flag" in step) return { flaw: step, result: null };
-    const { flaw, isSound, uses } = checkStep(step, pool, questionFacts);
+    const { flaw, isSound, uses } = checkTableStep(step, pool, questionFacts);
     const { value, dimension, written: stated } = step.claimed;
     const counts = isSound && isNew(step.claimed, pool, questionFacts);
     const result = { value, dimension, stated, written: stated.written, step: { isSound, counts, uses } };
@@ -87,14 +87,14 @@ export function checkByTable(
   steps: readonly PhysicsStep[],
   answer: Answer,
   table: FormulaTable = formulaTable(),
-): WorkingReport {
+): TableReport {
   if (steps.length > MOST_STEPS) {
     const message = `The working has more than ${MOST_STEPS} steps, and wasn't recomputed.`;
     return { findings: [{ flag: "wrong_arithmetic", step: null, message }], soundSteps: 0, verified: false };
   }
   const questionFacts = questionFactsOf(question, table);
   const checked = checkSteps(steps, questionFacts);
-  const findings: WorkingReport["findings"] = checked.flatMap(({ flaw }, index) =>
+  const findings: TableReport["findings"] = checked.flatMap(({ flaw }, index) =>
     flaw ? [{ flag: flaw.flag, step: index + 1, message: `Step ${index + 1}: ${flaw.message}` }] : [],
   );
   const results = checked.flatMap(({ result }) => result ?? []);

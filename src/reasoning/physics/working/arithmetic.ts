@@ -4,18 +4,18 @@ import { type Amount, evaluateExpression } from "../../answers/evaluate.ts";
 import { type Expression, leaves } from "../../answers/expression.ts";
 import { equalDimensions, NO_UNIT } from "../../answers/units.ts";
 import { describe, type Flaw, PREFIX_SLIPS } from "../recompute.ts";
-import { hasDimension, isCounted, mapQuantities, type Quantity, show } from "./quantities.ts";
+import { hasDimension, isCounted, mapNumbers, show, type WrittenNumber } from "./numbers.ts";
 import type { Traced } from "./trace.ts";
 
 /** A substitution, with where each of its numbers comes from, and the result that is claimed for it. */
 export interface Calculation {
   expression: Expression;
-  traced: ReadonlyMap<Quantity, Traced>;
-  result: Quantity;
+  traced: ReadonlyMap<WrittenNumber, Traced>;
+  result: WrittenNumber;
 }
 
 /** One way to take the units of a substitution. */
-type Reading = (number: Quantity) => Quantity;
+type Reading = (number: WrittenNumber) => WrittenNumber;
 
 const asStated: Reading = (number) => number;
 const withoutUnits: Reading = (number) => ({
@@ -45,12 +45,12 @@ function withSignedTemperatures(expression: Expression): Expression {
 }
 
 function amountOf(expression: Expression, reading: Reading): Amount | null {
-  const amount = evaluateExpression(mapQuantities(expression, reading));
+  const amount = evaluateExpression(mapNumbers(expression, reading));
   return "fault" in amount || !Number.isFinite(amount.value) ? null : amount;
 }
 
 /** How far the value moves when some of its numbers are scaled. */
-function shift(expression: Expression, reading: Reading, scale: (number: Quantity) => number): number {
+function shift(expression: Expression, reading: Reading, scale: (number: WrittenNumber) => number): number {
   const moved = amountOf(expression, (number) => ({
     ...reading(number),
     value: reading(number).value * scale(number),
@@ -66,7 +66,7 @@ function gives({ expression, traced, result }: Calculation, reading: Reading, fa
   const numbers = [...traced.keys()];
   const isWhole = [...numbers, result].every(({ text, unit }) => /^-?\d+$/.test(text) && !hasDimension(unit));
   if (isWhole && Number.isInteger(value) && !result.text.endsWith("00")) return value === result.value;
-  const lost = (number: Quantity): number =>
+  const lost = (number: WrittenNumber): number =>
     traced.get(number)?.source?.kind === "result" ? Math.min(5e-3, roundingOf(number.text) / number.value || 0) : 1e-12;
   const slack = numbers.reduce(
     (sum, one) => sum + shift(expression, reading, (number) => (number === one ? 1 + lost(one) : 1)),
@@ -92,7 +92,7 @@ function withSourceUnits({ traced }: Calculation): Reading {
 function hasLooseUnits({ expression, traced, result }: Calculation): boolean {
   const numbers = leaves(expression).filter((leaf) => leaf.kind === "number");
   const words = [...numbers, result].flatMap(({ unit }) => unit?.text.match(/\p{L}+/gu) ?? []);
-  const lacksUnit = ([{ unit, value }, { source, mayConvert }]: [Quantity, Traced]): boolean =>
+  const lacksUnit = ([{ unit, value }, { source, mayConvert }]: [WrittenNumber, Traced]): boolean =>
     !unit && (mayConvert || (value > 2 && hasDimension(source?.quantity.unit ?? null)));
   return (
     (numbers.every(({ unit }) => unit?.angle !== 0 || !hasDimension(unit)) &&
@@ -105,7 +105,7 @@ function hasLooseUnits({ expression, traced, result }: Calculation): boolean {
 }
 
 /** What is wrong with a calculation's dimensions or arithmetic, or null. */
-export function arithmeticFlaw(calculation: Calculation): Flaw | null {
+export function calculationFlaw(calculation: Calculation): Flaw | null {
   const { expression, traced, result } = calculation;
   const { factor, offset, dimension } = result.unit ?? NO_UNIT;
   const fits = (amount: Amount | null): amount is Amount =>
@@ -149,7 +149,7 @@ export function arithmeticFlaw(calculation: Calculation): Flaw | null {
     if (/"name":"a(?:sin|cos|tan)"/.test(JSON.stringify(expression)) && gives(calculation, inDegrees, Math.PI / 180))
       return null;
   }
-  const amount = evaluateExpression(isLoose ? mapQuantities(expression, withoutUnits) : expression);
+  const amount = evaluateExpression(isLoose ? mapNumbers(expression, withoutUnits) : expression);
   if ("fault" in amount) return { flag: "unit_inconsistency", message: `In the substitution, ${amount.message}.` };
   if (!Number.isFinite(amount.value))
     return { flag: "wrong_arithmetic", message: "The substitution has no finite value." };

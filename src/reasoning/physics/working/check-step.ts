@@ -1,26 +1,29 @@
 import { evaluateExpression } from "../../answers/evaluate.ts";
 import { type Expression, leaves, parseExpression, symbolsIn } from "../../answers/expression.ts";
 import { type Flaw, followsFormula, isNear } from "../recompute.ts";
-import { arithmeticFlaw, dependsOnData } from "./arithmetic.ts";
+import { calculationFlaw, dependsOnData } from "./arithmetic.ts";
 import { plainNumber } from "./givens.ts";
-import { type Equalities, numbersIn, readQuantity } from "./line.ts";
-import { hasDimension, parseQuantities, type Quantity } from "./quantities.ts";
+import { type Equalities, numbersIn, readNumber } from "./line.ts";
+import { hasDimension, parseArithmetic, type WrittenNumber } from "./numbers.ts";
 import { PHYSICAL_CONSTANTS } from "./standard-values.ts";
-import { isMaterialProperty, type Source, type Support, type Traced, traceNumber, weakest } from "./trace.ts";
+import { isMaterialProperty, type NumberSource, type Support, type Traced, traceNumber, weakest } from "./trace.ts";
 
 /** A step that can't be read has no flaw: it is unchecked, and so is all that rests on it. */
 export interface CheckedStep {
   flaw: Flaw | null;
   support: Support;
   isGrounded: boolean;
-  uses: Source[];
+  uses: NumberSource[];
   computes: boolean;
 }
 
 const UNCHECKED: CheckedStep = { flaw: null, support: "unchecked", isGrounded: false, uses: [], computes: false };
 const refuted = (flaw: Flaw): CheckedStep => ({ ...UNCHECKED, flaw });
 
-function withValues(expression: Expression, valueOfName: (name: string) => Quantity | null | undefined): Expression {
+function withValues(
+  expression: Expression,
+  valueOfName: (name: string) => WrittenNumber | null | undefined,
+): Expression {
   if (expression.kind === "number") return expression;
   if (expression.kind === "call") return { ...expression, argument: withValues(expression.argument, valueOfName) };
   if (expression.kind === "operation")
@@ -66,13 +69,13 @@ function contradicts(formulaText: string, substitution: Expression): boolean {
 
 function checkCalculation(
   expression: Expression,
-  result: Quantity,
+  result: WrittenNumber,
   formula: string,
-  sources: readonly Source[],
+  sources: readonly NumberSource[],
 ): CheckedStep {
   const written = formula.match(/(?<![\p{L}\d_.])\d+(?:\.\d+)?/gu) ?? [];
   const coefficients = [...written.map(Number), ...exponentsIn(expression)];
-  const traced = new Map<Quantity, Traced>();
+  const traced = new Map<WrittenNumber, Traced>();
   let stranger: Flaw | undefined;
   for (const number of numbersIn(expression)) {
     const found = traceNumber({ ...number, value: Math.abs(number.value) }, coefficients, sources);
@@ -81,7 +84,7 @@ function checkCalculation(
   }
   if (stranger) return refuted(stranger);
   const calculation = { expression, traced, result };
-  const flaw = arithmeticFlaw(calculation);
+  const flaw = calculationFlaw(calculation);
   if (flaw) return refuted(flaw);
   if (contradicts(formula, expression))
     return refuted({ flag: "wrong_formula", message: "The substitution isn't the formula with numbers put in." });
@@ -100,7 +103,7 @@ function checkCalculation(
 }
 
 /** A value that is stated, not worked out. It is refuted by nothing, since it may be one that people look up. */
-function checkStatement(result: Quantity, sources: readonly Source[]): CheckedStep {
+function checkStatement(result: WrittenNumber, sources: readonly NumberSource[]): CheckedStep {
   const found = traceNumber({ ...result, value: Math.abs(result.value) }, [], sources);
   if (!("flag" in found) && found.support === "checked") {
     return {
@@ -116,12 +119,13 @@ function checkStatement(result: Quantity, sources: readonly Source[]): CheckedSt
 }
 
 /** Traces a step's numbers, and then checks its dimensions and arithmetic. `sources` is all that it may use. */
-export function checkStep({ sides, result }: Equalities, sources: readonly Source[]): CheckedStep {
+export function checkStep({ sides, result }: Equalities, sources: readonly NumberSource[]): CheckedStep {
   if (!result) return UNCHECKED;
-  const earlier = (name: string): Quantity | undefined => sources.findLast(({ step }) => step?.name === name)?.quantity;
-  const constant = (name: string): Quantity | null =>
-    readQuantity(new Map(Object.entries(PHYSICAL_CONSTANTS)).get(name.replace("_", "")) ?? "");
-  const parsed = sides.map((side) => parseQuantities(side, (word) => earlier(word) !== undefined));
+  const earlier = (name: string): WrittenNumber | undefined =>
+    sources.findLast(({ step }) => step?.name === name)?.quantity;
+  const constant = (name: string): WrittenNumber | null =>
+    readNumber(new Map(Object.entries(PHYSICAL_CONSTANTS)).get(name.replace("_", "")) ?? "");
+  const parsed = sides.map((side) => parseArithmetic(side, (word) => earlier(word) !== undefined));
   const isFormula = (index: number): boolean =>
     !parsed[index] ||
     symbolsIn(parsed[index]).length > 0 ||
@@ -152,9 +156,13 @@ export function checkStep({ sides, result }: Equalities, sources: readonly Sourc
 }
 
 /** "buses = 130 / 40 = 3.25 ≈ 4" rounds to a whole number of things. */
-function roundedCount(sides: readonly string[], result: Quantity, sources: readonly Source[]): CheckedStep | null {
+function roundedCount(
+  sides: readonly string[],
+  result: WrittenNumber,
+  sources: readonly NumberSource[],
+): CheckedStep | null {
   const resultText = sides.at(-1) ?? "";
-  const exact = /^[\d.]+(?: \p{L}+)?$/u.test(resultText) ? readQuantity(resultText) : null;
+  const exact = /^[\d.]+(?: \p{L}+)?$/u.test(resultText) ? readNumber(resultText) : null;
   if (
     !exact ||
     sides.length < 3 ||

@@ -1,6 +1,6 @@
 import { leadingUnit } from "../../answers/units.ts";
 import { readQuestion } from "../reading.ts";
-import { plainArithmetic, type Quantity, rareUnit } from "./quantities.ts";
+import { plainArithmetic, rareUnit, type WrittenNumber } from "./numbers.ts";
 
 const ONES =
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
@@ -34,7 +34,7 @@ const FACTORS = Object.entries({
 
 const NUMBER = /(?<![\p{L}\d_.]|\^[+-]?)(?:10\^[+-]?\d+|(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)/giu;
 
-export function plainNumber(value: number): Quantity {
+export function plainNumber(value: number): WrittenNumber {
   return { kind: "number", value, text: String(value), unit: null };
 }
 
@@ -50,7 +50,7 @@ function valueInWords(words: string): number {
 }
 
 /** Each number in digits, with the unit after it. */
-function writtenNumbers(text: string): Quantity[] {
+function writtenNumbers(text: string): WrittenNumber[] {
   return [...text.matchAll(NUMBER)].map(({ 0: digits, index }) => {
     const after = text.slice(index + digits.length, index + digits.length + 60).replace(/^ ?\(?-?/, "");
     const unit = /^in\b/.test(after) ? null : leadingUnit(after, rareUnit);
@@ -86,7 +86,7 @@ function respellings(text: string): number[] {
 }
 
 /** Every number that a question states, in digits or in words. It reads no meaning, so it serves any topic. */
-export function givensOf(question: string): Quantity[] {
+export function givensOf(question: string): WrittenNumber[] {
   const plain = plainArithmetic(question);
   const inDigits = plain.replace(NUMBER_IN_WORDS, (words) => String(valueInWords(words)));
   const wordByWord = plain

@@ -1,13 +1,13 @@
 import { evaluateExpression } from "../../answers/evaluate.ts";
 import { type Expression, leaves } from "../../answers/expression.ts";
-import { parseQuantities, plainArithmetic, type Quantity } from "./quantities.ts";
+import { parseArithmetic, plainArithmetic, type WrittenNumber } from "./numbers.ts";
 
 /** One chain of equalities, such as "Q = C * V = (47 μF) * (12 V) = 564 μC". */
 export interface Equalities {
   /** The text of every side but the last. */
   sides: string[];
   /** Null when the last side isn't one number. */
-  result: Quantity | null;
+  result: WrittenNumber | null;
   resultText: string;
 }
 
@@ -17,18 +17,18 @@ const NUMBERING = /^(?:step ?\d+[.:)]?|\d+[.)]|[-*•]) /i;
 const REMARK = / [([](?:[^()[\]]* )?\p{L}{4,}[^()[\]]*[)\]]$|(?:, | [-#] |\. )\p{L}{2}.*$/u;
 
 /** A number with its unit. A fraction, or a multiple of π or of a root, is one number too. */
-export function readQuantity(text: string): Quantity | null {
+export function readNumber(text: string): WrittenNumber | null {
   const bare = text
     .replace(/\.$/, "")
     .replace(REMARK, "")
     .replace(/^(?:about|approximately) /, "");
   const [, number = "", rest = ""] = /^((?:[\d.+\-*/^() ]|(?<=\d)e(?=[+-]?\d)|pi\b|sqrt)*[\d)i])(.*)$/.exec(bare) ?? [];
   if (/[\d)] ?[+-] ?\d/.test(number) && !/^\(\d+\+\d+\/\d+\)$/.test(number)) return null;
-  const expression = parseQuantities(number, () => false);
+  const expression = parseArithmetic(number, () => false);
   const amount = expression && evaluateExpression(expression);
   const measured =
-    parseQuantities(`1${/^[/ ]/.test(rest) ? "" : " "}${rest}`, () => false) ??
-    parseQuantities(`1 ${rest.trim().split(" ")[0]}`, () => false);
+    parseArithmetic(`1${/^[/ ]/.test(rest) ? "" : " "}${rest}`, () => false) ??
+    parseArithmetic(`1 ${rest.trim().split(" ")[0]}`, () => false);
   const [one, ...others] = measured ? leaves(measured) : [];
   if (!amount || "fault" in amount || !Number.isFinite(amount.value) || one?.kind !== "number") return null;
   // Words may follow a unit, as in "5 N to the left", but no further number or symbol may.
@@ -46,11 +46,11 @@ export function equalitiesIn(line: string): Equalities[] {
     const resultText = others.pop();
     if (resultText === undefined) return [];
     const sides = [first.replace(/^.*(?::|,) /, ""), ...others];
-    return [{ sides, result: readQuantity(resultText), resultText }];
+    return [{ sides, result: readNumber(resultText), resultText }];
   });
 }
 
 /** The numbers that were written out, left to right: not a unit that stands alone. */
-export function numbersIn(expression: Expression): Quantity[] {
+export function numbersIn(expression: Expression): WrittenNumber[] {
   return leaves(expression).flatMap((leaf) => (leaf.kind === "number" && leaf.text !== "" ? [leaf] : []));
 }

@@ -1,5 +1,5 @@
-import { readQuantity } from "./line.ts";
-import { plainArithmetic, type Quantity } from "./quantities.ts";
+import { readNumber } from "./line.ts";
+import { plainArithmetic, type WrittenNumber } from "./numbers.ts";
 
 /** Values, and what a question must mention before they may be used. */
 type Entry = readonly [values: string, cue?: RegExp];
@@ -110,15 +110,15 @@ function molarMasses(question: string): string[] {
   });
 }
 
-const quantities = (texts: readonly string[]): Quantity[] =>
-  texts.flatMap((text) => readQuantity(plainArithmetic(text)) ?? []);
+const quantities = (texts: readonly string[]): WrittenNumber[] =>
+  texts.flatMap((text) => readNumber(plainArithmetic(text)) ?? []);
 
 function cued(entries: readonly Entry[], question: string): string[] {
   return entries.flatMap(([values, cue]) => (!cue || cue.test(question) ? values.split("; ") : []));
 }
 
 /** The constants and standard values that a question in plain notation leaves its reader to know. */
-export function standardValues(question: string): Quantity[] {
+export function standardValues(question: string): WrittenNumber[] {
   return quantities([
     ...Object.values(PHYSICAL_CONSTANTS),
     ...cued(STANDARD_VALUES, question),
@@ -126,6 +126,6 @@ export function standardValues(question: string): Quantity[] {
   ]);
 }
 
-export function conversions(question: string): Quantity[] {
+export function conversions(question: string): WrittenNumber[] {
   return quantities(cued(CONVERSIONS, question));
 }

@@ -1,27 +1,27 @@
 import { roundingOf } from "../../answers/answer.ts";
 import { DIMENSIONLESS, equalDimensions, NO_UNIT, parseUnit, type Unit } from "../../answers/units.ts";
 import type { Flaw } from "../recompute.ts";
-import { hasDimension, type Quantity, show } from "./quantities.ts";
+import { hasDimension, show, type WrittenNumber } from "./numbers.ts";
 
 /** How far a number has been shown to be right, from best to worst. */
 export const SUPPORT = ["checked", "recalled", "unchecked"] as const;
 export type Support = (typeof SUPPORT)[number];
 
 /** Where a number may come from. */
-export interface Source {
+export interface NumberSource {
   kind: "given" | "constant" | "conversion" | "result";
-  quantity: Quantity;
+  quantity: WrittenNumber;
   /** "recalled": it rests on a property of a material that isn't among the standard values. */
   support: Support;
   /** Whether it depends on the question or a constant, and not on coefficients alone. */
   isGrounded: boolean;
   /** For a result: its step's left side, what the step used, and whether it did more than repeat a value. */
-  step?: { name: string; uses: Source[]; computes: boolean };
+  step?: { name: string; uses: NumberSource[]; computes: boolean };
 }
 
 /** A number of a step. `source` is null for a coefficient, and for a number that can be neither traced nor refuted. */
 export interface Traced {
-  source: Source | null;
+  source: NumberSource | null;
   support: Support;
   mayConvert: boolean;
 }
@@ -50,7 +50,7 @@ export function weakest(supports: readonly Support[]): Support {
 }
 
 /** Whether a number is a value, or that value rounded. Signs are the formula's business. */
-function isValue({ value, text }: Quantity, other: number, tolerance = 6e-4): boolean {
+function isValue({ value, text }: WrittenNumber, other: number, tolerance = 6e-4): boolean {
   const [gap, size] = [Math.abs(Math.abs(value) - Math.abs(other)), Math.abs(other)];
   const rounding = roundingOf(text) || (/^[1-9]\d+0$/.test(text) ? 0.5 * 10 ** (/0*$/.exec(text)?.[0].length ?? 0) : 0);
   const isExact = Number.isInteger(value) && Number.isInteger(other) && size < 1e4;
@@ -60,7 +60,7 @@ function isValue({ value, text }: Quantity, other: number, tolerance = 6e-4): bo
 }
 
 /** A quantity in another unit of its dimension. A temperature may be a reading or a difference. */
-function valuesIn({ value, unit }: Quantity, target: Unit): number[] {
+function valuesIn({ value, unit }: WrittenNumber, target: Unit): number[] {
   const { factor, offset, dimension } = unit ?? NO_UNIT;
   if (!equalDimensions(dimension, target.dimension)) return [];
   const readings =
@@ -70,7 +70,7 @@ function valuesIn({ value, unit }: Quantity, target: Unit): number[] {
   return [(value * factor) / target.factor, ...readings];
 }
 
-function comesFrom(number: Quantity, { kind, quantity }: Source): boolean {
+function comesFrom(number: WrittenNumber, { kind, quantity }: NumberSource): boolean {
   const is = (value: number): boolean =>
     isValue(number, value, kind === "constant" ? 3e-3 : kind === "result" ? 9e-4 : undefined);
   const own = quantity.unit ?? NO_UNIT;
@@ -101,14 +101,14 @@ function comesFrom(number: Quantity, { kind, quantity }: Source): boolean {
   );
 }
 
-function isConversion({ value, unit }: Quantity): boolean {
+function isConversion({ value, unit }: WrittenNumber): boolean {
   // "60 min/h" is 1, and "1 mol" is what a molar quantity is per.
   if (hasDimension(unit)) return value === 1;
   if (unit && unit.factor !== 1 && Math.abs(value * unit.factor - 1) < 5e-3) return true;
   return value > 0 && value !== 1 && Math.abs(Math.log10(value) - Math.round(Math.log10(value))) < 1e-9;
 }
 
-function isSmall(number: Quantity): boolean {
+function isSmall(number: WrittenNumber): boolean {
   const { value } = number;
   return (
     (Number.isInteger(value) && value <= LARGEST_COEFFICIENT) ||
@@ -117,14 +117,14 @@ function isSmall(number: Quantity): boolean {
 }
 
 /** A radius from a diameter, or a rise from two temperatures: what people work out without writing a step. */
-function derivedFrom(number: Quantity, unit: Unit, sources: readonly Source[]): Source | undefined {
+function derivedFrom(number: WrittenNumber, unit: Unit, sources: readonly NumberSource[]): NumberSource | undefined {
   const alike = sources
     .filter(
       ({ kind, quantity }) =>
         kind === "given" && hasDimension(quantity.unit) && equalDimensions(quantity.unit.dimension, unit.dimension),
     )
     .slice(0, 12);
-  const size = ({ quantity }: Source): number => valuesIn(quantity, unit)[0] ?? Number.NaN;
+  const size = ({ quantity }: NumberSource): number => valuesIn(quantity, unit)[0] ?? Number.NaN;
   return alike.find((one) =>
     [size(one) / 2, ...alike.flatMap((other) => [size(one) + size(other), size(one) - size(other)])].some((value) =>
       isValue(number, value),
@@ -133,7 +133,7 @@ function derivedFrom(number: Quantity, unit: Unit, sources: readonly Source[]): 
 }
 
 /** A density or a heat of formation is looked up, unless the question gives one. */
-function isRecalled(unit: Unit, sources: readonly Source[]): boolean {
+function isRecalled(unit: Unit, sources: readonly NumberSource[]): boolean {
   const isAlike = (other: Unit | null): boolean => equalDimensions(other?.dimension ?? DIMENSIONLESS, unit.dimension);
   return isMaterialProperty(unit) && !sources.some(({ kind, quantity }) => kind === "given" && isAlike(quantity.unit));
 }
@@ -144,7 +144,7 @@ export function isMaterialProperty({ dimension }: Unit): boolean {
   );
 }
 
-function untraced(number: Quantity, sources: readonly Source[]): Traced | Flaw {
+function untraced(number: WrittenNumber, sources: readonly NumberSource[]): Traced | Flaw {
   const { unit } = number;
   const doubtful = (support: Support): Traced => ({ source: null, support, mayConvert: true });
   const namesake = sources.find(({ kind, quantity }) => kind === "given" && isValue(number, quantity.value))?.quantity;
@@ -172,9 +172,9 @@ function untraced(number: Quantity, sources: readonly Source[]): Traced | Flaw {
 
 /** Where a number of a step comes from. `coefficients` are the numbers that the step's formula has itself. */
 export function traceNumber(
-  number: Quantity,
+  number: WrittenNumber,
   coefficients: readonly number[],
-  sources: readonly Source[],
+  sources: readonly NumberSource[],
 ): Traced | Flaw {
   const isBare = !hasDimension(number.unit);
   const matches = sources.filter((source) => comesFrom(number, source));

@@ -7,10 +7,10 @@ import type { Flaw } from "../recompute.ts";
 import type { FormulaTable } from "../table.ts";
 import { checkStep } from "./check-step.ts";
 import { givensOf, plainNumber } from "./givens.ts";
-import { equalitiesIn, readQuantity } from "./line.ts";
-import { hasDimension, plainArithmetic, type Quantity, show } from "./quantities.ts";
+import { equalitiesIn, readNumber } from "./line.ts";
+import { hasDimension, plainArithmetic, show, type WrittenNumber } from "./numbers.ts";
 import { conversions, standardValues } from "./standard-values.ts";
-import { type Source, type Support, weakest } from "./trace.ts";
+import { type NumberSource, type Support, weakest } from "./trace.ts";
 
 export interface WorkingReport {
   findings: Flaw[];
@@ -20,9 +20,9 @@ export interface WorkingReport {
   support: Support;
 }
 
-function sourcesOf(question: string, table: FormulaTable): Source[] {
+function sourcesOf(question: string, table: FormulaTable): NumberSource[] {
   const plain = plainArithmetic(question);
-  const as = (kind: Source["kind"], quantities: Quantity[]): Source[] =>
+  const as = (kind: NumberSource["kind"], quantities: WrittenNumber[]): NumberSource[] =>
     quantities.map((quantity) => ({ kind, quantity, support: "checked", isGrounded: kind !== "conversion" }));
   const tabled = table.quantities.flatMap(({ value, unit }) =>
     value === null ? [] : [{ ...plainNumber(value), unit }],
@@ -38,17 +38,17 @@ function valuesOf(answer: Answer): Value[] {
   const parsed = parseAnswer(answer);
   if (parsed.kind === "values") return parsed.values;
   // "18 eggs", "5 N to the left".
-  const quantity = readQuantity(plainArithmetic(answer.answer));
+  const quantity = readNumber(plainArithmetic(answer.answer));
   return quantity && hasDimension(quantity.unit) === /\p{L}/u.test(answer.answer) ? [asValue(quantity)] : [];
 }
 
-function asValue({ value, text, unit }: Quantity): Value {
+function asValue({ value, text, unit }: WrittenNumber): Value {
   const measure = hasDimension(unit) || unit?.text === "%" ? unit : null;
   return { name: "", written: value, rounding: roundingOf(text), unit: measure, unitText: measure?.text ?? "" };
 }
 
 /** Whether a result gives a value of the answer: as it stands, as a magnitude, or rounded as the question asks. */
-function gives({ quantity }: Source, answer: Value, question: string): boolean {
+function gives({ quantity }: NumberSource, answer: Value, question: string): boolean {
   const result = asValue(quantity);
   const wanted = answer.unit ? answer : { ...answer, unitText: "" };
   if ([result.written, Math.abs(result.written)].some((written) => sameValue({ ...result, written }, wanted)))
@@ -64,7 +64,7 @@ function gives({ quantity }: Source, answer: Value, question: string): boolean {
 }
 
 /** The steps that some results rest on, and those results themselves. */
-function stepsBehind(results: readonly Source[]): Source[] {
+function stepsBehind(results: readonly NumberSource[]): NumberSource[] {
   const found = new Set(results);
   for (const { step } of found) for (const used of step?.uses ?? []) found.add(used);
   return [...found].filter(({ step }) => step?.computes);
@@ -73,9 +73,9 @@ function stepsBehind(results: readonly Source[]): Source[] {
 /** Checks each line in turn. A result is passed on even when its step is wrong, so that a fault is blamed once. */
 function checkLines(
   lines: readonly string[],
-  known: readonly Source[],
-): { results: Source[]; findings: Flaw[]; endsInResult: boolean } {
-  const results: Source[] = [];
+  known: readonly NumberSource[],
+): { results: NumberSource[]; findings: Flaw[]; endsInResult: boolean } {
+  const results: NumberSource[] = [];
   const findings: Flaw[] = [];
   let endsInResult = false;
   for (const [index, line] of lines.entries()) {
@@ -85,7 +85,9 @@ function checkLines(
       if (flaw) findings.push({ ...flaw, message: `Step ${index + 1}: ${flaw.message}` });
       const step = { name: chain.sides[0] ?? "", uses, computes };
       const stated = chain.result ? [chain.result] : givensOf(chain.resultText).slice(0, 4);
-      results.push(...stated.map((quantity): Source => ({ kind: "result", quantity, support, isGrounded, step })));
+      results.push(
+        ...stated.map((quantity): NumberSource => ({ kind: "result", quantity, support, isGrounded, step })),
+      );
     }
     endsInResult = Boolean(chains.at(-1)?.result);
   }
@@ -114,7 +116,7 @@ export function checkWorking(
     };
   }
   // A working may go on to check its answer, so the answer needn't be its last result.
-  const isSound = (end: Source): boolean => end.isGrounded && stepsBehind([end]).length > 0;
+  const isSound = (end: NumberSource): boolean => end.isGrounded && stepsBehind([end]).length > 0;
   const ends = values.flatMap((value) => {
     const reaching = results.filter((result) => gives(result, value, question));
     return reaching.find((end) => isSound(end) && end.support === "checked") ?? reaching.at(-1) ?? [];

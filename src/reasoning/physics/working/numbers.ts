@@ -3,7 +3,7 @@ import { plainNotation, withMixedNumbers } from "../../answers/notation.ts";
 import { DIMENSIONLESS, equalDimensions, NO_UNIT, parseUnit, type Unit } from "../../answers/units.ts";
 
 /** A number as written, with its unit if it has one. */
-export type Quantity = Extract<Expression, { kind: "number" }>;
+export type WrittenNumber = Extract<Expression, { kind: "number" }>;
 
 /** Units of chemistry, optics and astronomy that answers are not compared in. */
 const MORE_UNITS = new Map<string, [number, string]>([
@@ -58,7 +58,7 @@ export function plainArithmetic(text: string): string {
 }
 
 /** Arithmetic on quantities, or null. `isSymbol` tells the names of earlier results from the names of things counted. */
-export function parseQuantities(text: string, isSymbol: (word: string) => boolean): Expression | null {
+export function parseArithmetic(text: string, isSymbol: (word: string) => boolean): Expression | null {
   const rates = text.replace(
     /(?<![\p{L}_^][+-]?\d*)(\d)(?: ?\/ ?| per )(?=(\p{L}+))/gu,
     (whole, digit: string, word: string) =>
@@ -71,18 +71,18 @@ export function parseQuantities(text: string, isSymbol: (word: string) => boolea
   return expression instanceof SyntaxError ? null : expression;
 }
 
-export function show({ text, value, unit }: Quantity): string {
+export function show({ text, value, unit }: WrittenNumber): string {
   return `${text || value} ${unit?.text ?? ""}`.trim();
 }
 
 /** An expression with each of its numbers replaced. */
-export function mapQuantities(expression: Expression, change: (quantity: Quantity) => Quantity): Expression {
+export function mapNumbers(expression: Expression, change: (quantity: WrittenNumber) => WrittenNumber): Expression {
   if (expression.kind === "number") return change(expression);
   if (expression.kind === "name") return expression;
-  if (expression.kind === "call") return { ...expression, argument: mapQuantities(expression.argument, change) };
+  if (expression.kind === "call") return { ...expression, argument: mapNumbers(expression.argument, change) };
   return {
     ...expression,
-    left: mapQuantities(expression.left, change),
-    right: mapQuantities(expression.right, change),
+    left: mapNumbers(expression.left, change),
+    right: mapNumbers(expression.right, change),
   };
 }
