@@ -39,16 +39,24 @@ function unreadableLines(rows: SolveReport["unreadable"]): string[] {
   return section(`${plural(rows.length, "row")} could not be read`, firstFew(rows.map(({ reason }) => reason)));
 }
 
-export function describeSolveForecast({ problems, calls, unreadable, stopped, forecast }: SolveForecast): string {
+export function describeSolveForecast({
+  problems,
+  calls,
+  unreadable,
+  notes,
+  stopped,
+  forecast,
+}: SolveForecast): string {
   return [
     `To answer: ${plural(problems, "problem")}. Reusable: ${plural(calls.reused, "stored call")}.`,
     ...unreadableLines(unreadable),
+    ...section("Notes", notes),
     ...(stopped ? ["", `No estimate could be made. ${stopped}`] : forecastLines(forecast)),
   ].join("\n");
 }
 
 export function describeSolved(report: SolveReport): string {
-  const { problems, answered, abstained, unfinished, scores, disputed, unreadable, calls, cost_usd } = report;
+  const { problems, answered, abstained, unfinished, scores, disputed, unreadable, notes, calls, cost_usd } = report;
   const cost = cost_usd === null ? "Its price isn't known." : `Cost so far: ${usd(cost_usd)}.`;
   const remedy = report.stopped ?? "Their rows say why. The same command continues with those.";
   return [
@@ -63,6 +71,7 @@ export function describeSolved(report: SolveReport): string {
       firstFew(disputed.map(({ id, reason }) => `${id}: ${reason}`)),
     ),
     ...unreadableLines(unreadable),
+    ...section("Notes", notes),
     ...(unfinished > 0 ? ["", `Not done: ${unfinished} unfinished, and not scored. ${remedy}`] : []),
   ].join("\n");
 }

@@ -18,10 +18,14 @@ interface Header {
 const isFilled = (cell: string): boolean => cell.trim() !== "";
 
 /** Null if its quotes can't be made sense of. */
-function cellsIn(record: TableRecord, delimiter: string, ltrim: boolean): string[] | null {
+function cellsIn(record: TableRecord, delimiter: string, ltrim: boolean, width = 0): string[] | null {
   if (record === null) return null;
   try {
-    return parse(record, { delimiter, ltrim, relax_quotes: true, record_delimiter: "\n" })[0] ?? [];
+    const cellsWith = (relax_quotes: boolean): string[] =>
+      parse(record, { delimiter, ltrim, relax_quotes, record_delimiter: "\n" })[0] ?? [];
+    const cells = cellsWith(true);
+    // A stray quote is harmless in a full row. In a short one, it has swallowed a delimiter.
+    return cells.length < width ? cellsWith(false) : cells;
   } catch {
     return null;
   }
@@ -83,7 +87,7 @@ export async function* tableRows(
     const at = `:${++number}`;
     if (number <= header.row) continue;
     const isTooLong = record !== null && record.length > MAX_ROW_LENGTH;
-    const cells = isTooLong ? null : cellsIn(record, delimiter, ltrim);
+    const cells = isTooLong ? null : cellsIn(record, delimiter, ltrim, width);
     if (cells === null) {
       unclosed = isTooLong ? 0 : number;
       yield { at, fault: isTooLong ? `${TOO_LONG} Shorten it.` : UNCLOSED };

@@ -8,6 +8,7 @@ import { savePool } from "./draft.ts";
 import { type Features, featuresOf, plainWords } from "./grouping/features.ts";
 import { abridged, createIds, rejectionAt } from "./identities.ts";
 import type { FoundCase, FoundProblem } from "./readers/found.ts";
+import { GENERATED_SETS } from "./readers/problem-layouts.ts";
 import { readSource, type Source } from "./readers/sources.ts";
 import type { ImportSettings } from "./settings.ts";
 
@@ -96,10 +97,9 @@ function problemTraits({ problem, place }: FoundProblem): Traits {
       unit,
     ]),
     declared: problem.group,
-    ties: [
-      `the same question: ${contentHash(asked)}`,
-      ...shared.map((premise) => `a premise: ${contentHash(premise)}`),
-    ],
+    ties: GENERATED_SETS.has(problem.source)
+      ? [`the same premises: ${contentHash(shared.toSorted())}`]
+      : [`the same question: ${contentHash(asked)}`, ...shared.map((premise) => `a premise: ${contentHash(premise)}`)],
     label: "",
     task: asked,
     program: "",

@@ -46,7 +46,7 @@ export const ImportSettings = z.strictObject({
   encoding: z
     .string()
     .min(1)
-    .refine(isEncoding, "No encoding has this name. Write one such as windows-1252, windows-1251, gbk or shift_jis.")
+    .refine(isEncoding, "No encoding has this name. Write one such as windows-1252, windows-1251, gbk or shift_jis")
     .optional()
     .describe('The encoding of input files that are neither UTF-8 nor marked, such as "gbk" or "windows-1251".'),
   inject: z.int().min(0).default(0).describe("How many buggy cases to make, at most, from each correct program."),

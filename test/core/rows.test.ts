@@ -121,6 +121,13 @@ test("an open quote is not closed by a later row's, and the rest of its cell mak
   ]);
 });
 
+test("a quote that runs into the next cell of its line is a fault", async () => {
+  expect(await fieldsOf("a.csv", '"id","code"\n"1,"x"\n"2","y"')).toEqual([
+    expect.stringContaining("never closes"),
+    { id: "2", code: "y" },
+  ]);
+});
+
 test("a JSON list that is cut short keeps its whole items", async () => {
   expect(await fieldsOf("a.json", '[{"id": "a"}, {"id": "b')).toEqual([
     { id: "a" },

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { importInputs } from "../../src/index.ts";
 import { judgeImports } from "../../src/python/judge-imports.ts";
-import { csv, fileOf, folderOf, jsonl, read } from "./rig.ts";
+import { csv, fileOf, folderOf, jsonl, read, rowsOf } from "./rig.ts";
 
 const rows = (...given: unknown[]) => read(fileOf("mine.jsonl", jsonl(given)));
 const table = (text: string) => read(fileOf("mine.csv", text));
@@ -85,6 +86,24 @@ describe("a problem in several columns", () => {
   });
 });
 
+test("generated problems that share a sentence stay in different groups, unless they share them all", async () => {
+  const given = [
+    ["Ann is red. Bo is big.", "Ann is big."],
+    ["Bo is big. Ann is red.", "Bo is red."],
+    ["Ann is red. Cy is cold.", "Ann is big."],
+  ].map(([context, question], n) => ({
+    id: `ProofWriter_${n}`,
+    context,
+    question,
+    options: ["True", "False"],
+    answer: "A",
+  }));
+  const path = fileOf("dev.json", JSON.stringify(given));
+  await importInputs({ inputs: [path], out: `${path}.out.jsonl`, sandbox: "embedded" });
+  const groups = rowsOf(`${path}.out.groups.jsonl`).map(({ members }) => members.map(({ id }) => id.at(-1)).join());
+  expect(groups.sort()).toEqual(["0,1", "2"]);
+});
+
 describe("a case in several columns", () => {
   test("bodies go under their header", async () => {
     const bodies = { buggy_code: "    return n * 2\n", correct_code: "    return n / 2\n" };
@@ -154,6 +173,7 @@ test("a split's other names are understood, and a doubtful one is refused", asyn
 
 test.each([
   [";", ["3,142"], ["3.142"]],
+  [";", ["1 234,5", "1,5 V, 2,5 A"], ["1234.5", "1.5 V, 2.5 A"]],
   [",", ["3,142", "0,5", "-1.234,5", "2,5 × 10^3"], ["3.142", "0.5", "-1234.5", "2.5 × 10^3"]],
   [",", ["3,142", "0.5", "(3,4)", "1,2,3"], ["3,142", "0.5", "(3,4)", "1,2,3"]],
   [";", ["3.142", "0.5"], ["3.142", "0.5"]],

@@ -39,7 +39,7 @@ export interface SolveOptions extends RunOptions {
 }
 
 /** What `solve` returns for a dry run. */
-export interface SolveForecast extends Pick<SolveReport, "problems" | "stopped" | "unreadable" | "calls"> {
+export interface SolveForecast extends Pick<SolveReport, "problems" | "stopped" | "unreadable" | "notes" | "calls"> {
   forecast: Forecast;
 }
 
@@ -59,6 +59,8 @@ export interface SolveReport {
   disputed: { id: string; reason: string }[];
   /** Rows that are no problem, and problems whose gold is no label. The latter are answered, but not scored. */
   unreadable: { id: string; reason: string }[];
+  /** How the inputs were read, such as the columns that were not used. */
+  notes: string[];
   calls: { made: number; reused: number };
   /** Of all the runs that wrote this file. Null when a model's price isn't known. */
   cost_usd: number | null;
@@ -165,7 +167,7 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
   const { config } = loaded;
   checkOptions(options);
   const { templates, formulas } = templatesAndFormulas(config, options.manifest);
-  const { problems: all, splits, rejected } = await readProblems(options.inputs, config.import);
+  const { problems: all, splits, rejected, notes } = await readProblems(options.inputs, config.import);
   const problems = chosen(all, splits, options, config);
   const database = resolveRole(config, reasoner.role) ? `${out}.db` : "";
   return withSession({ ...sessionOptions(loaded, options), database, templates }, async (session) => {
@@ -175,7 +177,7 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
     const unreadable = [...rejected.map(({ id, reason }) => ({ id, reason })), ...unscored];
     if (dryRun) {
       const forecast = await session.forecast();
-      return { problems: problems.length, stopped, unreadable, calls: session.calls(), forecast };
+      return { problems: problems.length, stopped, unreadable, notes, calls: session.calls(), forecast };
     }
     const written = writeRows(out, rows);
     const model = session.context.agents.modelOf(reasonerBinding)?.label ?? null;
@@ -191,6 +193,7 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
       stopped,
       ...scored(marks, model !== null),
       unreadable,
+      notes,
       calls: session.calls(),
       cost_usd: await session.cost(),
     };

@@ -3,10 +3,10 @@ import { InputFault } from "./found.ts";
 type Mark = "," | ".";
 
 /** A number that an answer, or one of its parts, starts with. The comma in "(3,4)" is something else. */
-const NUMBER = /(?<=(?:^|[;=≈±])\s{0,3}[-+−]?)\d[\d.,]*\d(?![\d,]|\.\d)/g;
+const NUMBER = /(?<=(?:^|[;=≈±]|, )\s{0,3}[-+−]?)(?:\d{1,3}(?:\s\d{3})+,\d+|\d[\d.,]*\d)(?![\d,]|\.\d)/g;
 /** "1,125" and "1.125" each have two readings. */
 const DOUBTFUL = /^[1-9]\d{0,2}[.,]\d{3}$/;
-const WITH_COMMA = /^(\d+|\d{1,3}(\.\d{3})+),\d+$/;
+const WITH_COMMA = /^(\d+|\d{1,3}([.\s]\d{3})+),\d+$/;
 const WITH_POINT = /^(\d+|\d{1,3}(,\d{3})+)\.\d+$|^\d{1,3}(,\d{3}){2,}$/;
 
 function markOf(number: string): Mark | null {
@@ -30,7 +30,7 @@ export function isDoubtful(answer: string): boolean {
  */
 export function withDecimalPoints(answer: string, marks: ReadonlySet<Mark>, hasSemicolons: boolean): string {
   return answer.replace(NUMBER, (number) => {
-    const pointed = number.replaceAll(".", "").replace(",", ".");
+    const pointed = number.replace(/[.\s]/g, "").replace(",", ".");
     if (!DOUBTFUL.test(number)) return markOf(number) === "," ? pointed : number;
     const hasComma = number.includes(",");
     if (!marks.has(",") && !(hasComma && hasSemicolons)) return number;

@@ -1,4 +1,3 @@
-import { contentHash } from "../../core/hash.ts";
 import { type Cells, cell, has, hasAll, texts, trimmed } from "./cells.ts";
 import type { Credit, Layout } from "./layout.ts";
 import { exactQuestions } from "./problem-rows.ts";
@@ -62,6 +61,9 @@ const LOGIC_LLM_SETS: [RegExp, Credit][] = [
   [/^ar_lsat_/, { source: "AR-LSAT", license: "unknown" }],
 ];
 
+/** These are generated from a few words, so that unrelated problems often share a premise or a question. */
+export const GENERATED_SETS: ReadonlySet<string> = new Set(["ProofWriter", "ProntoQA", "LogicalDeduction"]);
+
 function logicLlmSet(cells: Cells): Credit | false {
   return LOGIC_LLM_SETS.find(([id]) => id.test(trimmed(cells, "id")))?.[1] ?? false;
 }
@@ -69,13 +71,6 @@ function logicLlmSet(cells: Cells): Credit | false {
 const logicLlm: Layout = {
   ...ownProblem,
   signature: ["id", "context", "question", "options", "answer"],
-  derive(cells) {
-    const set = logicLlmSet(cells);
-    // These are generated from a few words, so that sharing one premise would join nearly all of them in one group.
-    return set && !has(cells, "group")
-      ? { group: `${set.source}-${contentHash(String(cell(cells, "context"))).slice(0, 8)}` }
-      : {};
-  },
   credit: logicLlmSet,
 };
 
