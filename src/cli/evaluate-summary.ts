@@ -4,7 +4,7 @@ import type { Comparison, Contrast, EvaluationReport, TutorReport } from "../eva
 import { DIMENSIONS } from "../evaluation/rows.ts";
 import { State } from "../tutoring/states.ts";
 import { forecastLines } from "./forecast-summary.ts";
-import { percent, section, table, usd } from "./layout.ts";
+import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
 
 type Figure = number | null | undefined;
 type Row = [name: string, cell: (tutor: TutorReport) => string];
@@ -125,6 +125,7 @@ export function describeEvaluation(report: EvaluationReport, out: string): strin
   const cost = cost_usd === null ? "" : `, ${usd(cost_usd)} in all`;
   const left = `Not complete: ${plural(report.errored.length + report.unfinished, "item")} to go.`;
   return [
+    ...unfinishedLines(report.errored.length + report.unfinished, "item"),
     `Each tutor met the same ${plural(tutors[0]?.dialogues ?? 0, "student")}, on ${plural(cases, "case")}.`,
     ...(cases > 0 ? tableLines(report) : []),
     ...setbackLines("Left out", report.left_out),

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ExportOptions } from "../commands/export/export.ts";
 import { act } from "./act.ts";
-import { repeatable, wholeNumber, withJsonFlag } from "./flags.ts";
+import { forceFlag, repeatable, wholeNumber, withJsonFlag } from "./flags.ts";
 
 export function exportCommand(program: Command): void {
   const command = program
@@ -29,7 +29,8 @@ export function exportCommand(program: Command): void {
     )
     .option("--source <names>", "only inputs from these sources", repeatable)
     .option("--license <names>", "only inputs under these licences", repeatable)
-    .option("--max-tokens <n>", "leave out records that are estimated to be longer", wholeNumber(1));
+    .option("--max-tokens <n>", "leave out records that are estimated to be longer", wholeNumber(1))
+    .addOption(forceFlag());
   withJsonFlag(command).action(async (dir: string, flags: Omit<ExportOptions, "dir"> & { json?: boolean }) => {
     const { exportRecords } = await import("../commands/export/export.ts");
     const { describeExport } = await import("./export-summary.ts");

@@ -3,7 +3,7 @@ import type { ReasonCount, Report } from "../corpus/report/report.ts";
 import { LEVEL_MEANINGS, Level } from "../reasoning/answer-row.ts";
 import { DrawnState } from "../tutoring/states.ts";
 import { changeLines } from "./forecast-summary.ts";
-import { percent, section, table, usd } from "./layout.ts";
+import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
 
 const REASONS_SHOWN = 6;
 const ERRORS_SHOWN = 3;
@@ -36,8 +36,9 @@ function yieldLines({ dialogues, answers, inputs, accepted, complete }: Report):
   if (tried > 0) {
     const rounds = dialogues.accepted > 0 ? `, with ${plural(dialogues.turns, "tutor turn")}` : "";
     const share = percent(dialogues.accepted / tried);
+    const noun = complete ? "dialogue" : "finished dialogue";
     lines.push(
-      `Accepted ${dialogues.accepted} of ${plural(tried, "dialogue")} (${share}) from ${plural(inputs.cases, "case")}${rounds}.`,
+      `Accepted ${dialogues.accepted} of ${plural(tried, noun)} (${share}) from ${plural(inputs.cases, "case")}${rounds}.`,
     );
   }
   lines.push(...answerLines(answers));
@@ -105,7 +106,7 @@ function sampleSection({ sample }: Report): string[] {
 }
 
 function endingLines({ complete, stopped, errored, unfinished, errors, earlier_export, folder }: Report): string[] {
-  if (complete) return [];
+  if (complete) return earlier_export === null ? [] : ["", `The earlier export in ${earlier_export} is kept.`];
   return [
     "",
     ...(stopped ? [stopped] : []),
@@ -119,6 +120,7 @@ function endingLines({ complete, stopped, errored, unfinished, errors, earlier_e
 export function describeReport(report: Report): string {
   const files = Object.entries(report.files).map(([file, rows]) => [file, plural(rows, "row")]);
   return [
+    ...unfinishedLines(report.errored + report.unfinished, "item"),
     ...yieldLines(report),
     costLine(report),
     ...section("Since the last run", changeLines(report.changes)),

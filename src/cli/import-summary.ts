@@ -1,7 +1,7 @@
 import type { ImportReport } from "../commands/import/import.ts";
 import { plural, shorten } from "../core/text.ts";
 import { forecastLines } from "./forecast-summary.ts";
-import { section, usd } from "./layout.ts";
+import { section, unfinishedLines, usd } from "./layout.ts";
 
 const REASONS_SHOWN = 8;
 const ERRORS_SHOWN = 3;
@@ -51,6 +51,7 @@ export function describeImport(report: ImportReport): string {
     .slice(0, REASONS_SHOWN)
     .map(({ count, check, example }) => `${count} × ${check}: ${brief(example)}`);
   return [
+    ...(report.forecast ? [] : unfinishedLines(report.errored + report.unfinished, "input")),
     yieldLine(report),
     ...costLines(report),
     ...section(`Left out ${plural(report.rejected, "input")}`, reasons),

@@ -1,3 +1,5 @@
+import { plural } from "../core/text.ts";
+
 /** Plain text for a terminal. */
 
 export function percent(share: number): string {
@@ -22,4 +24,9 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 /** A heading over indented lines, or nothing if there are none. */
 export function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ["", title, ...lines.map((line) => `  ${line}`)];
+}
+
+/** The first line of a run that was cut short, since the figures that follow are of its finished part only. */
+export function unfinishedLines(left: number, noun: string): string[] {
+  return left === 0 ? [] : [`Unfinished: the run was cut short, with ${plural(left, noun)} not done.`];
 }

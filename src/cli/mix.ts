@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { MixOptions } from "../commands/mix/mix.ts";
 import { act } from "./act.ts";
-import { wholeNumber, withJsonFlag } from "./flags.ts";
+import { forceFlag, wholeNumber, withJsonFlag } from "./flags.ts";
 
 export function mixCommand(program: Command): void {
   const command = program
@@ -12,7 +12,8 @@ export function mixCommand(program: Command): void {
     .option("--config <file>", "a YAML config whose tutoring section has the variants")
     .option("--max-rounds <n>", "the round cap (default: 14)", wholeNumber(2))
     .option("--calibrate", "find what to draw from so that the accepted dialogues have the requested mix")
-    .option("--out <file>", "write the config, with those probabilities, for generate --config");
+    .option("--out <file>", "write the config, with those probabilities, for generate --config")
+    .addOption(forceFlag());
   withJsonFlag(command).action(async (flags: MixOptions & { json?: boolean }) => {
     const { mix } = await import("../commands/mix/mix.ts");
     const { describeMix } = await import("./mix-summary.ts");

@@ -2,7 +2,7 @@ import type { Scoreboard, Summary } from "../commands/solve/scoreboard.ts";
 import type { SolveForecast, SolveReport } from "../commands/solve/solve.ts";
 import { plural, shorten } from "../core/text.ts";
 import { forecastLines } from "./forecast-summary.ts";
-import { percent, section, table, usd } from "./layout.ts";
+import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
 
 const LISTED = 5;
 const LINE_LENGTH = 260;
@@ -60,6 +60,7 @@ export function describeSolved(report: SolveReport): string {
   const cost = cost_usd === null ? "Its price isn't known." : `Cost so far: ${usd(cost_usd)}.`;
   const remedy = report.stopped ?? "Their rows say why. The same command continues with those.";
   return [
+    ...unfinishedLines(unfinished, "problem"),
     `Answered ${answered} of ${plural(problems, "problem")} and abstained on ${abstained}. Wrote ${report.out}.`,
     report.model === null
       ? "No model was given, so the experts answered alone."

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { TrainOptions, TrainReport } from "../commands/train/train.ts";
 import { plural } from "../core/text.ts";
 import { act } from "./act.ts";
-import { wholeNumber, withJsonFlag } from "./flags.ts";
+import { forceFlag, wholeNumber, withJsonFlag } from "./flags.ts";
 
 function describe({ stage, out, settings, training, merged }: TrainReport): string {
   if (!training)
@@ -40,6 +40,7 @@ export function trainCommand(program: Command): void {
     .option("--prepare", "only write the job, to be run elsewhere")
     .option("--job <dir>", "run or resume a job, in place of DIR and --stage")
     .option("--python <path>", "a Python with the trainer's packages (default: TUTORFORGE_PYTHON, else set one up)")
+    .addOption(forceFlag())
     .action((dir: string | undefined, flags: TrainOptions & { json?: boolean }) =>
       act(flags, {
         run: async (terminal) => (await import("../commands/train/train.ts")).train({ ...flags, dir, ...terminal }),

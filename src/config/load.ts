@@ -15,6 +15,8 @@ export interface LoadedConfig {
   config: Config;
   /** The built-in checks, and those of its plug-ins. */
   checks: readonly RegisteredCheck[];
+  /** Whether the config has the key `plugins`, even as an empty list. */
+  statesPlugins: boolean;
 }
 
 function parse(source: SettingsSource, preset?: string): Config {
@@ -58,7 +60,8 @@ export async function loadConfig(options: RunOptions): Promise<LoadedConfig> {
   const checks = await checksWith(config.plugins);
   const names = switchableNames(checks);
   const unknown = Object.keys(config.checks).find((name) => !names.includes(name));
-  if (unknown === undefined) return { config, checks };
+  const statesPlugins = (source.values as ConfigInput | null)?.plugins !== undefined;
+  if (unknown === undefined) return { config, checks, statesPlugins };
   throw new UserError(`${source.place(["checks", unknown])}: "${unknown}" is not a check. Use ${names.join(", ")}.`);
 }
 

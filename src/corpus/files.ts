@@ -44,3 +44,6 @@ export function filesOf(kind: DataKind): { file: string; split: Split | undefine
   const splits = DATA_FILES[kind].bySplit ? SPLITS : [undefined];
   return splits.map((split) => ({ file: dataFile(kind, split), split }));
 }
+
+/** Every file that an export can have, but for its card. */
+export const EXPORT_FILES = [...DATA_KINDS.flatMap(filesOf).map(({ file }) => file), REPORT_FILE, MANIFEST_FILE];

@@ -6,6 +6,7 @@ import { unixLines } from "../core/text.ts";
 export const README = "README.md";
 /** Where the dataset card goes when the folder's README is someone's own. */
 export const SPARE_README = "dataset-card.md";
+export const CARD_FILES = [README, SPARE_README];
 
 const SIGNATURE = /\n<!-- tutorforge \w+ -->\n$/;
 
@@ -14,10 +15,14 @@ export function signed(text: string): string {
   return `${text}\n<!-- tutorforge ${contentHash(text)} -->\n`;
 }
 
+/** Whether the file is just as we wrote it. */
+export function isSigned(path: string): boolean {
+  const text = statSync(path).isFile() ? unixLines(readFileSync(path, "utf8")) : "";
+  return signed(text.replace(SIGNATURE, "")) === text;
+}
+
 /** Whether the folder has a README that a person wrote or edited. */
 export function hasOwnReadme(folder: string): boolean {
   const path = join(folder, README);
-  if (!existsSync(path)) return false;
-  const text = statSync(path).isFile() ? unixLines(readFileSync(path, "utf8")) : "";
-  return signed(text.replace(SIGNATURE, "")) !== text;
+  return existsSync(path) && !isSigned(path);
 }

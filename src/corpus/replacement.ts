@@ -8,7 +8,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf, StoreError } from "../core/errors.ts";
 
 /**
@@ -23,6 +23,11 @@ export interface Replacement {
   /** Paths in the folder, in the order in which they are moved in. */
   files: string[];
   stale: string[];
+}
+
+/** Where a single file is written before it takes its name. It is hidden, so no search for inputs finds it. */
+export function pendingPathOf(path: string): string {
+  return join(dirname(path), `.${basename(path)}.${process.pid}.part`);
 }
 
 export function removeIfEmpty(folder: string): void {
@@ -56,8 +61,9 @@ export function finishReplacement(folder: string): void {
 }
 
 /** Puts the files that are staged in `folder` in the place of the old ones. */
-export function replaceFrom(folder: string, replacement: Replacement): void {
+export function replaceFrom(folder: string, ...parts: Replacement[]): void {
   const staging = join(folder, STAGING);
+  const replacement = { files: parts.flatMap(({ files }) => files), stale: parts.flatMap(({ stale }) => stale) };
   writeFileSync(join(staging, PLAN), JSON.stringify(replacement), { flush: true });
   finishReplacement(folder);
   renameSync(staging, join(folder, COMMITTED));

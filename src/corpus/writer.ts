@@ -2,9 +2,10 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TutorforgeError } from "../core/errors.ts";
 import type { Split } from "../core/records.ts";
-import { DATA_KINDS, type DataKind, dataFile, filesOf, type RowOf } from "./files.ts";
+import { DATA_KINDS, type DataKind, dataFile, EXPORT_FILES, filesOf, type RowOf } from "./files.ts";
 import { schemaFault } from "./json-schemas.ts";
-import { hasOwnReadme, README, SPARE_README, signed } from "./readme.ts";
+import { stagePrevious } from "./previous.ts";
+import { CARD_FILES, hasOwnReadme, README, SPARE_README, signed } from "./readme.ts";
 import { replaceFrom, STAGING } from "./replacement.ts";
 import { openSortedFile, type SortedFile } from "./sorted-file.ts";
 
@@ -17,8 +18,11 @@ export interface CorpusWriter {
   finish(): Record<string, number>;
   /** A hash of each finished file. */
   digests(): Record<string, string>;
-  /** Puts the data files and these documents in the place of the folder's old ones, except a person's README. */
-  publish(documents: Record<string, string>): void;
+  /**
+   * Puts the data files and these documents in the place of the folder's old ones, except a person's README.
+   * With `keepsPrevious`, the old ones go to `previous/`.
+   */
+  publish(documents: Record<string, string>, keepsPrevious?: boolean): void;
   /** Removes whatever was not published. */
   discard(): void;
 }
@@ -44,14 +48,15 @@ export function openCorpusWriter(folder: string): CorpusWriter {
     include: (kind) => void open(dataFile(kind)),
     finish: () => Object.fromEntries([...files.keys()].sort().map((file) => [file, open(file).finish()])),
     digests: () => Object.fromEntries([...files].map(([name, file]) => [name, file.digest()])),
-    publish(documents) {
+    publish(documents, keepsPrevious = false) {
       const names = Object.entries(documents).map(([file, text]) => {
         const name = file === README && hasOwnReadme(folder) ? SPARE_README : file;
         writeFileSync(join(staging, name), file === README ? signed(text) : text, { flush: true });
         return name;
       });
       const stale = DATA_KINDS.flatMap(filesOf).flatMap(({ file }) => (files.has(file) ? [] : [file]));
-      replaceFrom(folder, { files: [...files.keys(), ...names], stale });
+      const previous = keepsPrevious ? [stagePrevious(folder, [...EXPORT_FILES, ...CARD_FILES])] : [];
+      replaceFrom(folder, ...previous, { files: [...files.keys(), ...names], stale });
     },
     discard() {
       for (const file of files.values()) file.abandon();

@@ -52,6 +52,8 @@ export interface SessionOptions extends Pick<ModelsOptions, "extraRoles" | "sign
 /** The three seams, opened for one job. */
 export interface Session extends Pick<Forecaster, "forecast">, Pick<ChangeLog, "changes"> {
   store: Store;
+  /** Other runs' stores, which are only read. */
+  reuse: readonly Store[];
   models: Models;
   context: TaskContext;
   runner: Runner;
@@ -109,7 +111,7 @@ async function assemble(
     ...(dryRun ? { onUnpaid: forecaster.onUnpaid } : { budget, execute: coordinator?.execute }),
   });
   return {
-    ...{ store, models, context, runner, log, changes, forecast: forecaster.forecast },
+    ...{ store, reuse, models, context, runner, log, changes, forecast: forecaster.forecast },
     calls() {
       const [here, away] = [models.counts(), coordinator?.counts() ?? { made: 0, reused: 0 }];
       return { made: here.made + away.made, reused: here.reused + away.reused + skippedCalls() };

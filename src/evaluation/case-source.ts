@@ -107,9 +107,9 @@ export async function readCases(
   if (source.run !== null) {
     return casesOfRun(source.run, config.seed, (entry) => hasId(entry) && (split ?? entry.split) === entry.split);
   }
-  const { runner, models, log } = session;
-  const catalog = await buildCatalog(source.inputs, {
-    ...{ runner, models, log, limit, settings: config.import, concurrency: config.concurrency },
+  const { runner, reuse, models, log } = session;
+  const catalog = await buildCatalog(await findSources(source.inputs), {
+    ...{ runner, reuse, models, log, limit, settings: config.import, concurrency: config.concurrency },
     isWanted: (candidate) => candidate.kind !== "problem" && hasId(candidate),
     onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
   });

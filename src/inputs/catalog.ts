@@ -8,13 +8,15 @@ import { acceptedOutcome } from "../engine/outcome-cache.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { Models } from "../models/models.ts";
 import type { Problem } from "../reasoning/problem.ts";
+import type { Store } from "../store/store.ts";
 import { createAdmitter } from "./admission.ts";
 import { clusterCases, clusterProblems } from "./grouping/groups.ts";
 import { abridged } from "./identities.ts";
 import { type Candidate, type Inputs, loadFound, readInputs } from "./inputs.ts";
+import { ledBy, savedOrder, saveOrder } from "./limit-order.ts";
 import { type CatalogEntry, type PlacedGroup, type Placement, placeGroups } from "./placement.ts";
 import type { FoundProblem } from "./readers/found.ts";
-import { findSources } from "./readers/sources.ts";
+import type { Source } from "./readers/sources.ts";
 import { type AcceptedInput, importItemsFor, select } from "./selection.ts";
 import type { ImportSettings } from "./settings.ts";
 
@@ -22,17 +24,19 @@ export type { CatalogEntry };
 
 export interface CatalogOptions {
   runner: Runner;
+  /** Other runs, whose splits are carried over. */
+  reuse: readonly Store[];
   settings: ImportSettings;
   /** Takes this many valid inputs, cases and problems together. */
   limit?: number | undefined;
+  /** The inputs that an earlier run took under a limit. They come first if it saved no order, as the first release didn't. */
+  takenBefore?: ReadonlySet<string>;
   concurrency: number;
   log: Log;
   /** Statements are also compared by their embeddings, if that role has a model. */
   models?: Models;
   /** Has missing bug descriptions written too. */
   describe?: boolean;
-  /** The job's own output, which is passed over when it lies in a folder of inputs. */
-  output?: string;
   /** Only these are validated. All of them still shape the groups and splits. */
   isWanted?(candidate: Candidate): boolean;
   /** Once it aborts, the remaining inputs are unfinished. Without it, their stored outcomes are still looked up. */
@@ -63,8 +67,8 @@ async function placeAll(
   { candidates, features }: Inputs,
   options: CatalogOptions,
 ): Promise<{ placements: Placement[]; notes: string[]; isFinal: boolean }> {
-  const { runner, settings, models } = options;
-  const context = { store: runner.store, seed: runner.context.agents.seed };
+  const { runner, reuse, settings, models } = options;
+  const context = { store: runner.store, reuse, seed: runner.context.agents.seed };
   const embedding = models?.identity("embedding")
     ? { ...context, models, similarity: settings.embedding_similarity }
     : null;
@@ -87,11 +91,11 @@ function setAsideNotes(accepted: readonly AcceptedInput[]): string[] {
   return abridged(notes.sort(compareText), "cases had a test set aside; each names it in its evidence");
 }
 
-/** Reads, groups, splits and validates whatever the paths hold. Throws a UserError if nothing can be read. */
-export async function buildCatalog(paths: readonly string[], options: CatalogOptions): Promise<Catalog> {
-  const { runner, settings, log } = options;
-  const { store, context } = runner;
-  const sources = (await findSources(paths)).filter(({ path }) => path !== options.output);
+/** Reads, groups, splits and validates whatever the sources hold. Throws a UserError if nothing can be read. */
+export async function buildCatalog(sources: readonly Source[], options: CatalogOptions): Promise<Catalog> {
+  const { runner, reuse, settings, limit, takenBefore, log } = options;
+  const { store } = runner;
+  const { seed } = runner.context.agents;
   const inputs = await readInputs(sources, store, settings);
   log.debug({ inputs: inputs.candidates.length, unreadable: inputs.rejected.length }, "Read the inputs.");
 
@@ -109,30 +113,37 @@ export async function buildCatalog(paths: readonly string[], options: CatalogOpt
     inputs.candidates.filter(options.isWanted ?? (() => true)),
     settings.inject,
     admitter,
-  ).map((item) => ({
-    ...item,
-    ...entryOf(item.id, item.candidate),
-  }));
-  const { accepted, ...others } = await select(fairOrder(items, context.agents.seed), {
-    limit: options.limit ?? Number.POSITIVE_INFINITY,
+  ).map((item) => {
+    // Runs move groups and save that, so an order that followed `split` would depend on the folder's past.
+    const { name, drawn } = groupOf.get(item.candidate) as PlacedGroup;
+    return { ...item, group: name, split: drawn };
+  });
+  const order = fairOrder(items, seed);
+  const first =
+    (await savedOrder([store, ...reuse], seed)) ?? order.map(({ id }) => id).filter((id) => takenBefore?.has(id));
+  const { accepted, tried, ...others } = await select(limit === undefined ? order : ledBy(order, first), {
+    limit: limit ?? Number.POSITIVE_INFINITY,
     concurrency: Math.min(options.concurrency, MOST_IN_HAND),
     signal: options.signal,
     onProgress: options.onProgress ?? (() => {}),
   });
+  if (limit !== undefined && isFinal) await saveOrder(store, seed, [...first, ...tried]);
 
   const valid = groupBy(accepted, ({ from }) => groupOf.get(from));
   const sizeOf = (group: PlacedGroup): number => valid.get(group)?.length ?? 0;
   const isComplete = isFinal && others.errored.length + others.unfinished === 0;
   for (const placement of placements) {
-    if (isComplete) placement.fillEmptySplits(sizeOf);
-    if (isFinal) await placement.save(sizeOf);
+    const ofOtherKind = placements.flatMap((other) => (other === placement ? [] : other.groups));
+    if (isComplete) placement.fillEmptySplits(sizeOf, ofOtherKind);
+    // Until every input has an outcome no group is held to its split, so a resumed run ends as an unbroken one does.
+    if (isFinal) await placement.save(isComplete ? sizeOf : () => 0);
   }
 
   const byId = new Map(accepted.map((input) => [input.id, input]));
   const fromOf = (id: string): Candidate => (byId.get(id) as AcceptedInput).from;
   const entries = fairOrder(
     accepted.map(({ id, from }) => entryOf(id, from)),
-    context.agents.seed,
+    seed,
   );
   return {
     ...others,

@@ -16,6 +16,8 @@ export interface CatalogEntry {
 export interface PlacedGroup extends Cluster {
   name: string;
   split: Split;
+  /** The split that the inputs and the seed alone give it, whatever earlier runs have saved. */
+  drawn: Split;
 }
 
 interface Saved extends CatalogEntry {
@@ -27,8 +29,11 @@ interface Saved extends CatalogEntry {
 export interface Placement {
   groups: PlacedGroup[];
   notes: string[];
-  /** Moves groups that were never in the output, if a split would otherwise have no valid input. It may add a note. */
-  fillEmptySplits(sizeOf: (group: PlacedGroup) => number): void;
+  /**
+   * Moves groups that were never in the output, if a split would otherwise have no valid input. It may add a note.
+   * A group that is also among `others` stays, since its other half wouldn't follow.
+   */
+  fillEmptySplits(sizeOf: (group: PlacedGroup) => number, others: readonly PlacedGroup[]): void;
   /** Keeps the assignment for later runs. */
   save(sizeOf: (group: PlacedGroup) => number): Promise<void>;
 }
@@ -64,6 +69,8 @@ function commonest(splits: readonly (Split | undefined)[]): Split | undefined {
 
 export interface PlacementOptions {
   store: Store;
+  /** Other runs, whose splits are carried over. */
+  reuse: readonly Store[];
   ratios: Ratios;
   seed: number;
   /** Groups of the other kind. One that is declared for both cases and problems has one split. */
@@ -82,15 +89,26 @@ function moveNotes({ name, members, split }: PlacedGroup, saved: ReadonlyMap<str
   return [`The group "${name}" joins inputs from different splits, so ${ids.join(", ")}${more} moved to ${split}.`];
 }
 
+/** For each input, the first store's record under which it was in an output, or else the first of any. */
+async function savedIn(stores: readonly Store[], kind: string): Promise<Map<string, Saved>> {
+  const saved = new Map<string, Saved>();
+  for (const store of stores) {
+    for (const record of ((await store.get(SAVED, kind)) as Saved[] | null) ?? []) {
+      const known = saved.get(record.id);
+      if (!known || (record.isUsed && !known.isUsed)) saved.set(record.id, record);
+    }
+  }
+  return saved;
+}
+
 export async function placeGroups(
   kind: "cases" | "problems",
   clusters: readonly Cluster[],
-  { store, ratios, seed, others = [] }: PlacementOptions,
+  { store, reuse, ratios, seed, others = [] }: PlacementOptions,
 ): Promise<Placement> {
-  const records = ((await store.get(SAVED, kind)) as Saved[] | null) ?? [];
-  const saved = new Map(records.map((record) => [record.id, record]));
-  const savedGroups = groupBy(records, ({ group }) => group);
-  const elsewhere = new Map(others.map(({ name, split }) => [name, split]));
+  const saved = await savedIn([store, ...reuse], kind);
+  const savedGroups = groupBy(saved.values(), ({ group }) => group);
+  const elsewhere = new Map(others.map((group) => [group.name, group]));
   const named = namesOf(clusters, saved).map((name, index) => ({ ...(clusters[index] as Cluster), name }));
 
   function groupOf({ name, members }: Cluster & { name: string }, counts: (record: Saved) => boolean): Group {
@@ -99,7 +117,8 @@ export async function placeGroups(
     const splits = members.map(({ id, split }) => split ?? splitOf(saved.get(id)));
     const draw = kind === "problems" ? (members.map(({ task }) => task).sort(compareText)[0] as string) : name;
     const size = new Set(members.map(({ key }) => key)).size;
-    return { name, size, draw, split: elsewhere.get(name) ?? commonest(splits) ?? splitOf(savedGroups.get(name)?.[0]) };
+    const split = elsewhere.get(name)?.split ?? commonest(splits) ?? savedGroups.get(name)?.find(counts)?.split;
+    return { name, size, draw, split };
   }
 
   const isUsed = (record: Saved): boolean => record.isUsed;
@@ -108,7 +127,16 @@ export async function placeGroups(
     return firm.split ? firm : groupOf(group, () => true);
   });
   const splits = assignSplits(wished, ratios, seed);
-  const groups = named.map((group) => ({ ...group, split: splits.get(group.name) as Split }));
+  const unsaved = named.map((group) => {
+    const own = groupOf(group, () => false);
+    return { ...own, split: elsewhere.get(group.name)?.drawn ?? own.split };
+  });
+  const drawn = assignSplits(unsaved, ratios, seed);
+  const groups = named.map((group) => ({
+    ...group,
+    split: splits.get(group.name) as Split,
+    drawn: drawn.get(group.name) as Split,
+  }));
   const moves = groups.flatMap((group) => moveNotes(group, saved));
   const notes = abridged(moves, "groups were joined across splits");
   const wanted = SPLITS.filter((split) => ratios[split] > 0);
@@ -116,11 +144,16 @@ export async function placeGroups(
   return {
     groups,
     notes,
-    fillEmptySplits(sizeOf) {
+    fillEmptySplits(sizeOf, ofOtherKind) {
       const present = groups.filter((group) => sizeOf(group) > 0);
       const filled = new Set(present.map(({ split }) => split));
       if (filled.size >= Math.min(present.length, wanted.length) && (filled.has("train") || ratios.train === 0)) return;
-      const again = present.map((group) => ({ ...groupOf(group, isUsed), size: sizeOf(group) }));
+      const shared = new Set(ofOtherKind.map(({ name }) => name));
+      const again = present.map((group) => ({
+        ...groupOf(group, isUsed),
+        ...(shared.has(group.name) && { split: group.split }),
+        size: sizeOf(group),
+      }));
       const better = assignSplits(again, ratios, seed);
       for (const group of present) group.split = better.get(group.name) as Split;
       const empty = wanted.filter((split) => !present.some((group) => group.split === split));

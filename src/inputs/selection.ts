@@ -13,6 +13,8 @@ export interface Selection {
   rejected: Rejection[];
   errored: { id: string; reason: string }[];
   unfinished: number;
+  /** The ids of the items that it took to get there. */
+  tried: string[];
 }
 
 /** A piece of work that gives any number of results. It takes its turn under its first candidate's group. */
@@ -58,7 +60,7 @@ export async function select(
   items: readonly ImportItem[],
   { limit, concurrency, signal, onProgress }: SelectionOptions,
 ): Promise<Selection> {
-  const selection: Selection = { accepted: [], rejected: [], errored: [], unfinished: 0 };
+  const selection: Selection = { accepted: [], rejected: [], errored: [], unfinished: 0, tried: [] };
   const wanted = (): number => limit - selection.accepted.length - selection.errored.length - selection.unfinished;
   const keys = new Set<string>();
   let done = 0;
@@ -86,5 +88,5 @@ export async function select(
     });
     results.flat().forEach(count);
   }
-  return selection;
+  return { ...selection, tried: items.slice(0, done).map(({ id }) => id) };
 }

@@ -33,7 +33,7 @@ function codeOf(error: unknown): number {
   return ((error as { errcode?: number }).errcode ?? 0) & 0xff;
 }
 
-function isDamage(error: unknown): boolean {
+export function isDamage(error: unknown): boolean {
   return codeOf(error) === CODES.corrupt || codeOf(error) === CODES.notADatabase;
 }
 
@@ -52,7 +52,8 @@ export function storeFailure(path: string, error: unknown): StoreError {
 function openingFailure(path: string, error: unknown): Error {
   if (error instanceof UserError) return error;
   if (isDamage(error)) {
-    return new UserError(`${path} is damaged, or is not a database. Restore a copy, or move it away to start again.`);
+    const remedy = "Restore a copy, or move it away to start again.";
+    return new UserError(`${path} is damaged, or is not a database. ${remedy}`, { cause: error });
   }
   const failure = storeFailure(path, error);
   const { code } = error as { code?: string };

@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
@@ -56,11 +56,6 @@ async function intactInputs(folder: string, job: TrainingJob): Promise<string[]>
 
 /** job.json is written first: it marks the folder as ours, and `readJob` notices a copy that didn't finish. */
 async function fill(folder: string, job: TrainingJob, sources: Sources): Promise<void> {
-  const isForeign = (): boolean =>
-    !statSync(folder).isDirectory() || readdirSync(folder).some((name) => name[0] !== ".");
-  if (existsSync(folder) && !existsSync(join(folder, "job.json")) && isForeign()) {
-    throw new UserError(`${folder} holds something other than a training job. Give --out a new or empty folder.`);
-  }
   mkdirSync(folder, { recursive: true });
   writeJson(join(folder, "job.json"), job);
   // What is already right is left alone, since a trainer may be reading it.

@@ -1,10 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { requireOwnFolder } from "../../src/commands/evaluate/output.ts";
 import { agreementOf, readLabels, sampleTurns } from "../../src/evaluation/labels.ts";
 import { tutorsUnderTest } from "../../src/evaluation/tutors.ts";
-import { fileOf, freshPath, useScratch } from "../generate/rig.ts";
+import { fileOf, useScratch } from "../generate/rig.ts";
 import { turnOf } from "./rig.ts";
 
 useScratch();
@@ -84,11 +81,4 @@ describe("labels", () => {
     expect(sampleTurns(dialogues.toReversed(), 20, 0)).toEqual(sample);
     expect(sampleTurns(dialogues, 20, 1)).not.toEqual(sample);
   });
-});
-
-test.each(["cases.jsonl", "manifest.json", "report.json"])("a folder with someone else's %s is no output", (file) => {
-  const out = freshPath();
-  mkdirSync(out);
-  writeFileSync(join(out, file), "{}");
-  expect(() => requireOwnFolder(out)).toThrow(/a folder of its own/);
 });

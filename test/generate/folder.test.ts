@@ -35,13 +35,13 @@ test.each([
   const out = freshPath("link");
   symlinkSync(folder, out);
   const before = allFiles(folder);
-  await expect(generate({ inputs: [join(folder, input)], out })).rejects.toThrow(/is an input.*another folder/);
+  await expect(generate({ inputs: [join(folder, input)], out })).rejects.toThrow(/is an input.*another --out/);
   expect(allFiles(folder)).toEqual(before);
 });
 
 test.each(["report.json", "manifest.json", "sft/train.jsonl"])("someone's own %s is not written over", async (file) => {
   const out = folderWith({ [file]: "{}" });
-  await expect(generate({ inputs: [casesFile([smallCase(1)])], out })).rejects.toThrow(/not from an earlier run/);
+  await expect(generate({ inputs: [casesFile([smallCase(1)])], out })).rejects.toThrow(/generate didn't write/);
   expect(Object.keys(allFiles(out))).toEqual([file]);
 });
 

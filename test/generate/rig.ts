@@ -100,7 +100,7 @@ function hashes(folder: string, isWanted: (file: string) => boolean) {
 
 export const allFiles = (folder: string) => hashes(folder, () => true);
 export const dataFiles = (folder: string) =>
-  hashes(folder, (file) => file.endsWith(".jsonl") && !/^(partial|\.)/.test(file));
+  hashes(folder, (file) => file.endsWith(".jsonl") && !/^(partial|previous|\.)/.test(file));
 
 export function rowsIn(folder: string, file: string) {
   if (!existsSync(join(folder, file))) return [];

@@ -101,7 +101,7 @@ describe("nothing is lost", () => {
   test("an input is never overwritten", async () => {
     const { input } = importOf(problems(1));
     for (const inputs of [[input], [dirname(input)]]) {
-      await expect(importInputs({ inputs, out: input })).rejects.toThrow(/is one of the inputs/);
+      await expect(importInputs({ inputs, out: input })).rejects.toThrow(/is an input/);
     }
     await expect(importInputs({ inputs: [input], out: dirname(input) })).rejects.toThrow(/must name a file/);
   });

@@ -187,7 +187,7 @@ describe("adapters", () => {
       "holds an adapter made from other records or settings",
     );
     expect(read(out, "job.json")).toBe(job);
-    expect(await refusal(run({ out: dir }))).toContain("something other than a training job");
+    expect(await refusal(run({ out: dir }))).toContain("holds a run");
     expect(await refusal(run({ out: join(dir, "manifest.json", "below") }))).toContain("Give another --out");
   });
 

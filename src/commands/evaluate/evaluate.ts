@@ -3,10 +3,12 @@ import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
+import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Split } from "../../core/records.ts";
 import { SPLITS } from "../../core/split-names.ts";
 import { plural } from "../../core/text.ts";
+import { guardWrites } from "../../corpus/guard.ts";
 import { writeFailure } from "../../corpus/replacement.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
@@ -17,10 +19,11 @@ import type { EvaluationReport } from "../../evaluation/report.ts";
 import { EVALUATION_FILES } from "../../evaluation/rows.ts";
 import { rolesOf, type TutorUnderTest, tutorsUnderTest } from "../../evaluation/tutors.ts";
 import type { CatalogEntry } from "../../inputs/catalog.ts";
+import { findSources } from "../../inputs/readers/sources.ts";
 import { requirePrices } from "../../models/prices.ts";
 import { resolveRole } from "../../models/roles.ts";
 import { requireHeldOut } from "./held-out.ts";
-import { type Output, openOutput, requireOwnFolder } from "./output.ts";
+import { evaluationTargets, type Output, openOutput, reportIn } from "./output.ts";
 import { evaluateCase } from "./schedule.ts";
 import { addCase, type Design, type EvaluationTally, emptyTally, tablesOf } from "./tally.ts";
 
@@ -56,6 +59,20 @@ interface EvaluationRun {
   testedTutors: TutorUnderTest[];
   source: CaseSource;
   session: Session;
+  /** Whether the evaluation that is replaced is kept even if its dialogues are only rewritten. */
+  keepsRewritten: boolean;
+}
+
+/** The roles that a model played in the evaluation that `out` holds. */
+function modelRolesIn(out: string, testedTutors: readonly TutorUnderTest[]): string[] {
+  const { cases, student, judge, tutors = [] } = reportIn(out) ?? {};
+  if (!cases) return [];
+  const paidFor = tutors.filter(({ model }) => model !== "offline").map(({ label }) => label);
+  return [
+    ...(student === "offline" ? [] : ["student"]),
+    ...(judge ? ["judge"] : []),
+    ...testedTutors.filter(({ label }) => paidFor.includes(label)).map(({ role }) => role),
+  ];
 }
 
 function withJudge(config: Config, name: string | undefined): Config {
@@ -128,7 +145,7 @@ async function run(work: EvaluationRun, labels: Label[] | null): Promise<Evaluat
   if (source.run === null && options.split === undefined && entries.length < cases.entries.length) {
     notes.push(`The test split gave ${entries.length} of ${plural(cases.entries.length, "case")}. See --split.`);
   }
-  const output = options.dryRun ? null : openOutput(options.out);
+  const output = options.dryRun ? null : openOutput(options.out, work.keepsRewritten);
   try {
     const tally = await workThrough(cases, entries, work, output);
     const design = designOf(work);
@@ -148,7 +165,7 @@ async function run(work: EvaluationRun, labels: Label[] | null): Promise<Evaluat
       ...{ stopped, split, max_rounds: config.evaluation.max_rounds, ...design, ...tables },
       ...{ unfinished: tally.unfinished, notes: [...notes, ...tables.notes], ...spent },
     };
-    return output.publish(report);
+    return await output.publish(report);
   } finally {
     output?.discard();
   }
@@ -159,7 +176,7 @@ export function evaluate(options: EvaluateOptions & { dryRun: true }): Promise<E
 export function evaluate(options: EvaluateOptions & { dryRun?: false }): Promise<EvaluationReport>;
 export function evaluate(options: EvaluateOptions): Promise<EvaluationReport | EvaluationForecast>;
 export async function evaluate(options: EvaluateOptions): Promise<EvaluationReport | EvaluationForecast> {
-  const { out, split = "test", reuse } = options;
+  const { inputs, out, split = "test", reuse, force } = options;
   if (split !== "all" && !SPLITS.includes(split)) {
     throw new UserError(`"${split}" is not a split. Use ${SPLITS.join(", ")} or all.`);
   }
@@ -168,15 +185,26 @@ export async function evaluate(options: EvaluateOptions): Promise<EvaluationRepo
   const shared = sessionOptions({ ...loaded, config }, options);
   const testedTutors = tutorsUnderTest(options.tutors ?? [], config.evaluation.tutors);
   await checkTutors(testedTutors, config);
-  const source = await findCaseSource(options.inputs, shared.templates, config.tutoring);
-  requireOwnFolder(out);
+  const source = await findCaseSource(inputs, shared.templates, config.tutoring);
+  const sources = await findSources(inputs);
+  await guardWrites({
+    command: "evaluate",
+    folder: out,
+    targets: evaluationTargets(out),
+    named: inputs,
+    sources,
+    force,
+  });
   const ownLabels = join(out, EVALUATION_FILES.labels);
   const labelsFile = options.labels ?? (existsSync(ownLabels) ? ownLabels : null);
   const labels = labelsFile === null ? null : await readLabels(labelsFile, config.import.encoding);
   const own = { database: join(out, DATABASE), templates: source.templates, extraRoles: rolesOf(testedTutors), reuse };
-  return withSession({ ...shared, ...own }, (session) =>
-    run({ options, config, testedTutors, source, session }, labels).catch((error) =>
+  const earlier = { path: out, roles: modelRolesIn(out, testedTutors), database: own.database };
+  const keepsRewritten = await refuseSlips(earlier, config, options, own.extraRoles);
+  return withSession({ ...shared, ...own }, async (session) => {
+    await refuseForgottenPlugins({ path: out, store: session.store }, loaded, options);
+    return run({ options, config, testedTutors, source, session, keepsRewritten }, labels).catch((error) =>
       Promise.reject(writeFailure(error)),
-    ),
-  );
+    );
+  });
 }

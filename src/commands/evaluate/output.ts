@@ -1,7 +1,16 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../core/errors.ts";
 import { type CaseRow, MANIFEST_FILE } from "../../corpus/files.ts";
+import type { OutputFile } from "../../corpus/guard.ts";
+import { keptNote, lossBetween, lossNotes, PREVIOUS, previousTargets, stagePrevious } from "../../corpus/previous.ts";
+import {
+  hasFields,
+  holdsOnly,
+  isCaseRow,
+  isEvaluationReport,
+  readDocument,
+  someRow,
+} from "../../corpus/recognition.ts";
 import { isBeingReplaced, replaceFrom, STAGING } from "../../corpus/replacement.ts";
 import { openSortedFile } from "../../corpus/sorted-file.ts";
 import type { EvaluationReport } from "../../evaluation/report.ts";
@@ -13,31 +22,42 @@ const PARTIAL = "partial";
 
 export interface Output {
   add(rows: { cases: CaseRow[]; dialogues: EvaluatedDialogue[]; plans: OwnPlan[] }): void;
-  /** Writes the files, and gives the report as it was written. An unfinished one doesn't replace a finished one. */
-  publish(report: EvaluationReport): EvaluationReport;
+  /** Writes the files, and gives the report as it was written. An unfinished or empty one replaces no finished one. */
+  publish(report: EvaluationReport): Promise<EvaluationReport>;
   /** Removes whatever was not published. */
   discard(): void;
 }
 
-function reportIn(out: string): Partial<EvaluationReport> | null {
-  try {
-    return JSON.parse(readFileSync(join(out, EVALUATION_FILES.report), "utf8"));
-  } catch {
-    return null;
-  }
+/** Null unless the folder has an evaluation's. */
+export function reportIn(folder: string): Partial<EvaluationReport> | null {
+  const report = readDocument(join(folder, EVALUATION_FILES.report));
+  return report && isEvaluationReport(report) ? report : null;
 }
 
-/** An evaluation's files have the names of a run's, and one of them is a likely name for the user's own cases. */
-export function requireOwnFolder(out: string): void {
-  if (out === "") throw new UserError("--out is empty. Give it a folder, such as out/evaluation.");
-  if (existsSync(out) && !statSync(out).isDirectory()) throw new UserError(`${out} is a file. Give --out a folder.`);
-  const clash = [MANIFEST_FILE, ...FILES].find((file) => existsSync(join(out, file)));
-  const isOurs = clash !== MANIFEST_FILE && (reportIn(out)?.kind === "evaluation" || isBeingReplaced(out));
-  if (clash === undefined || isOurs) return;
-  throw new UserError(`${join(out, clash)} is not an evaluation's. Move it, or give --out a folder of its own.`);
+const ROW_TESTS = {
+  cases: isCaseRow,
+  dialogues: hasFields("id", "tutor", "turns", "ending"),
+  plans: hasFields("id", "tutor", "well_formed"),
+};
+
+function targetsIn(folder: string): OutputFile[] {
+  const isEvaluation = reportIn(folder) !== null || isBeingReplaced(folder);
+  const rows = KINDS.map((kind): OutputFile => {
+    const [path, test] = [join(folder, EVALUATION_FILES[kind]), ROW_TESTS[kind]];
+    // What import writes has the very rows of an evaluation's cases.
+    if (!isEvaluation) return { path, isOwn: () => kind !== "cases" && holdsOnly(path, test) };
+    return { path, isOwn: async () => !(await someRow(path, (row) => !test(row))) };
+  });
+  return [...rows, { path: join(folder, EVALUATION_FILES.report), isOwn: () => isEvaluation }];
 }
 
-export function openOutput(out: string): Output {
+/** Every file that an evaluation in `out` may replace or remove, and a manifest, which would make it pass for a run. */
+export function evaluationTargets(out: string): OutputFile[] {
+  const manifest = { path: join(out, MANIFEST_FILE), isOwn: () => false };
+  return [manifest, ...targetsIn(out), ...targetsIn(join(out, PARTIAL)), ...previousTargets(out, FILES)];
+}
+
+export function openOutput(out: string, keepsRewritten: boolean): Output {
   const staging = join(out, STAGING);
   const inPartial = (file: string): string => `${PARTIAL}/${file}`;
   const files = KINDS.map((kind) => ({ kind, file: openSortedFile(join(staging, EVALUATION_FILES[kind])) }));
@@ -45,18 +65,25 @@ export function openOutput(out: string): Output {
     add(rows) {
       for (const { kind, file } of files) for (const row of rows[kind]) file.add(row);
     },
-    publish(made) {
-      const isAside = !made.complete && reportIn(out)?.complete === true;
-      const note = `The folder keeps its last finished evaluation. This unfinished one is under ${PARTIAL}/.`;
-      const report = isAside ? { ...made, notes: [...made.notes, note] } : made;
+    async publish(made) {
+      const held = reportIn(out);
+      const isAside = made.complete ? made.cases === 0 && Number(held?.cases) > 0 : held?.complete === true;
       for (const { file } of files) file.finish();
+      const [earlier, next] = [join(out, EVALUATION_FILES.dialogues), join(staging, EVALUATION_FILES.dialogues)];
+      const losses = isAside ? [] : lossNotes(await lossBetween(earlier, next, keepsRewritten), "dialogue");
+      const notes = [
+        ...(isAside ? [`The folder keeps its last evaluation. This one is under ${PARTIAL}/.`] : []),
+        ...(losses.length > 0 ? [...losses, keptNote(join(out, PREVIOUS))] : []),
+      ];
+      const report = { ...made, notes: [...made.notes, ...notes] };
       writeFileSync(join(staging, EVALUATION_FILES.report), `${JSON.stringify(report, null, 2)}\n`, { flush: true });
       if (isAside) {
         mkdirSync(join(staging, PARTIAL), { recursive: true });
         for (const file of FILES) renameSync(join(staging, file), join(staging, inPartial(file)));
       }
-      const stale = reportIn(join(out, PARTIAL))?.kind === "evaluation" ? FILES.map(inPartial) : [];
-      replaceFrom(out, isAside ? { files: FILES.map(inPartial), stale: [] } : { files: FILES, stale });
+      const stale = reportIn(join(out, PARTIAL)) ? FILES.map(inPartial) : [];
+      const previous = losses.length > 0 ? [stagePrevious(out, FILES)] : [];
+      replaceFrom(out, ...previous, isAside ? { files: FILES.map(inPartial), stale: [] } : { files: FILES, stale });
       return report;
     },
     discard() {

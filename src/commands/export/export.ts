@@ -22,6 +22,8 @@ export interface ExportOptions extends Filters {
   conversations?: boolean;
   /** Leaves out longer records. None is ever cut. */
   maxTokens?: number;
+  /** Writes even over files that are no earlier export. */
+  force?: boolean;
   signal?: AbortSignal;
 }
 
@@ -72,8 +74,8 @@ function count(tally: ExportCounts, path: string, { example, split }: Placed, to
 async function write(options: CheckedOptions): Promise<ExportCounts> {
   const { dir, out, format, records, maxTokens = Number.POSITIVE_INFINITY, signal } = options;
   const manifest = readManifest(dir);
-  checkDestination(out, dir);
   const excludedBy = await compileFilters(dir, manifest, options);
+  await checkDestination(out, options.split ?? [], options.force);
   const tally: ExportCounts = { files: new Map(), left_out: {}, hasWeights: false };
   const destination = openDestination();
   try {

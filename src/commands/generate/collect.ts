@@ -24,6 +24,9 @@ export interface GenerationRun {
   /** What the config adds to the physics expert's table. */
   formulas: Formulas;
   upgrade?: boolean | undefined;
+  out: string;
+  /** Whether the export that is replaced is kept even if its rows are only rewritten. */
+  keepsRewritten: boolean;
 }
 
 /** Writes the rows of the current inputs under the current settings, and of nothing else that the store holds. */

@@ -5,6 +5,7 @@ import type { Forecast } from "../../engine/forecast.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
 import type { GenerationRun } from "./collect.ts";
 import { upcomingTasks } from "./dialogues.ts";
+import { foreseenLossNotes } from "./earlier.ts";
 
 /** What `generate` returns for a dry run. `calls` and `cost_usd` are facts, and `forecast` is the estimate. */
 export interface DryRunReport extends Pick<Report, "calls" | "cost_usd" | "changes" | "inputs" | "notes"> {
@@ -13,7 +14,7 @@ export interface DryRunReport extends Pick<Report, "calls" | "cost_usd" | "chang
   forecast: Forecast;
 }
 
-export async function dryRunReport({ catalog, items, session, config }: GenerationRun): Promise<DryRunReport> {
+export async function dryRunReport({ catalog, items, session, config, out }: GenerationRun): Promise<DryRunReport> {
   const { cases, problems, rejected, unfinished } = catalog;
   const notes = [...catalog.notes];
   if (unfinished > 0) {
@@ -27,6 +28,7 @@ export async function dryRunReport({ catalog, items, session, config }: Generati
     ...Object.keys(config.tutoring.variants).map((name) => dialogueId(id, name)),
   ];
   const order = inTurn([[...cases.map(({ id }) => id), ...pending].map(idsOf), problems.map(({ id }) => [id])]);
+  if (unfinished === 0) notes.push(...(await foreseenLossNotes(out, new Set(order.flat()))));
   const [error] = [...catalog.errored, ...[...items.values()].filter((item) => item.status === "errored")];
   return {
     stopped: session.runner.stoppedBy()?.message ?? error?.reason ?? null,

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
+import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
+import { guardWrites } from "../../corpus/guard.ts";
 import type { Report } from "../../corpus/report/report.ts";
 import { saveRunningSettings } from "../../corpus/running-settings.ts";
 import { infoOf } from "../../engine/checks.ts";
@@ -11,9 +13,11 @@ import { findSources } from "../../inputs/readers/sources.ts";
 import { readFormulas } from "../../reasoning/physics/formulas.ts";
 import { planTask, profileTask } from "../../tutoring/tasks.ts";
 import { type DryRunReport, dryRunReport } from "./dry-run.ts";
-import { checkFolder, recoverFolder } from "./folder.ts";
+import { inputsTakenIn, modelRolesIn, pluginChecksIn } from "./earlier.ts";
+import { recoverFolder } from "./folder.ts";
 import { publish } from "./publish.ts";
 import { workThrough } from "./schedule.ts";
+import { runTargets } from "./targets.ts";
 
 export interface GenerateOptions extends RunOptions {
   /** Files and folders of cases or problems, in any format that `import` reads. */
@@ -42,15 +46,18 @@ export function generate(options: GenerateOptions & { dryRun: true }): Promise<D
 export function generate(options: GenerateOptions & { dryRun?: false }): Promise<Report>;
 export function generate(options: GenerateOptions): Promise<Report | DryRunReport>;
 export async function generate(options: GenerateOptions): Promise<Report | DryRunReport> {
-  const { inputs, out, reuse, queue, dryRun, onProgress } = options;
+  const { inputs, out, reuse, queue, dryRun, force, onProgress } = options;
   const loaded = await loadConfig(options);
   const { config, checks } = loaded;
   const keep = (options.keep ?? []).map(kindOf);
   // A mistyped path should leave no folder behind.
-  checkFolder(out, inputs, await findSources(inputs));
+  const sources = await findSources(inputs);
+  await guardWrites({ command: "generate", folder: out, targets: runTargets(out), named: inputs, sources, force });
   const formulas = readFormulas(config.reasoning.formulas);
   const database = join(out, DATABASE);
+  const keepsRewritten = await refuseSlips({ path: out, roles: modelRolesIn(out), database }, config, options);
   return withSession({ ...sessionOptions(loaded, options), database, reuse, keep, queue }, async (session) => {
+    await refuseForgottenPlugins({ path: out, store: session.store, inManifest: pluginChecksIn(out) }, loaded, options);
     if (!dryRun) {
       const {
         tutoring,
@@ -63,18 +70,17 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         check_list: checks.map(infoOf),
       });
     }
-    const catalog = await buildCatalog(inputs, {
-      runner: session.runner,
-      models: session.models,
-      log: session.log,
+    const catalog = await buildCatalog(sources, {
+      ...session,
       settings: config.import,
       limit: config.limit,
+      takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
       concurrency: config.concurrency,
       onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
     });
     const items = await workThrough(catalog, session, config, formulas, options);
     session.reportFailure();
-    const run = { catalog, items, session, config, formulas, upgrade: options.upgrade };
-    return dryRun ? dryRunReport(run) : publish(run, out);
+    const run = { catalog, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
+    return dryRun ? dryRunReport(run) : publish(run);
   });
 }

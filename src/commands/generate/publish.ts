@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import { datasetCard } from "../../corpus/card.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
+import { keptNote, PREVIOUS } from "../../corpus/previous.ts";
 import { hasOwnReadme, README, SPARE_README } from "../../corpus/readme.ts";
 import { writeFailure } from "../../corpus/replacement.ts";
 import type { Report } from "../../corpus/report/report.ts";
 import type { Tally } from "../../corpus/report/tally.ts";
 import { openCorpusWriter } from "../../corpus/writer.ts";
 import { collect, type GenerationRun } from "./collect.ts";
+import { stagedLossNotes } from "./earlier.ts";
 import { destinationOf, removePartial } from "./folder.ts";
 import type { Item } from "./items.ts";
 import { manifestOf } from "./manifest.ts";
@@ -44,6 +47,7 @@ async function reportOf(
   run: GenerationRun,
   tally: Tally,
   written: Pick<Report, "folder" | "files" | "earlier_export">,
+  losses: readonly string[] = [],
 ): Promise<Report> {
   const { catalog, session } = run;
   const { rejected, dialogues, answers, ...counted } = tally.totals();
@@ -62,34 +66,40 @@ async function reportOf(
     ...counted,
     errors,
     ...written,
-    notes: [...catalog.notes, ...(hasOwnReadme(written.folder) ? [spared] : [])],
+    notes: [...losses, ...catalog.notes, ...(hasOwnReadme(written.folder) ? [spared] : [])],
   };
 }
 
-async function exportTo(folder: string | null, out: string, run: GenerationRun): Promise<Report> {
+async function exportTo(folder: string | null, run: GenerationRun): Promise<Report> {
+  const { out, keepsRewritten } = run;
   const writer = openCorpusWriter(folder ?? out);
   try {
     const tally = await collect(run, writer);
     const earlier_export = folder === out ? null : out;
     if (folder === null) return await reportOf(run, tally, { folder: out, files: {}, earlier_export });
-    const report = await reportOf(run, tally, { folder, files: writer.finish(), earlier_export });
+    const files = writer.finish();
+    const losses = folder === out ? await stagedLossNotes(out, keepsRewritten) : [];
+    if (losses.length > 0) losses.push(keptNote(join(out, PREVIOUS)));
+    const report = await reportOf(run, tally, { folder, files, earlier_export }, losses);
     const manifest = await manifestOf(run, out);
-    writer.publish({
+    const documents = {
       [README]: datasetCard(report, manifest, writer.digests(), run.session.runner.hasNewerRules()),
       [MANIFEST_FILE]: document(manifest),
       [REPORT_FILE]: document(report),
-    });
+    };
+    writer.publish(documents, losses.length > 0);
     return report;
   } finally {
     writer.discard();
   }
 }
 
-/** Replaces the folder's data files, manifest and report, unless they are better than an unfinished run's. */
-export async function publish(run: GenerationRun, out: string): Promise<Report> {
+/** Replaces the folder's data files, manifest and report, unless they are better than an unfinished or empty run's. */
+export async function publish(run: GenerationRun): Promise<Report> {
+  const { out } = run;
   try {
     const folder = destinationOf(out, progressOf(run), run.session.runner.stoppedBy());
-    const report = await exportTo(folder, out, run);
+    const report = await exportTo(folder, run);
     if (folder === out) removePartial(out);
     return report;
   } catch (error) {

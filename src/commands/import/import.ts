@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
+import { refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
 import type { Split } from "../../core/records.ts";
 import { groupBy } from "../../core/splits.ts";
+import { guardWrites, realPathOf } from "../../corpus/guard.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { type Session, withSession } from "../../engine/session.ts";
 import { buildCatalog, type Catalog } from "../../inputs/catalog.ts";
-import { findSources } from "../../inputs/readers/sources.ts";
+import { findSources, type Source } from "../../inputs/readers/sources.ts";
 import { FIELDS, ImportSettings } from "../../inputs/settings.ts";
-import { filesBeside, type ImportFiles, writeImport } from "./output.ts";
+import { filesBeside, hasModelFields, type ImportFiles, importTargets, writeImport, writeRejects } from "./output.ts";
 
 export interface ImportOptions extends RunOptions {
   /** Files and folders of cases, correct programs or problems. */
@@ -60,6 +61,7 @@ export interface ImportReport {
 }
 
 const ERRORS_SHOWN = 20;
+const UNWRITTEN = { written: false, notes: [] };
 
 function settingsOf(
   configured: ImportSettings,
@@ -105,36 +107,55 @@ async function summarize(
 }
 
 /** A finished output is never replaced by one that was cut short, or by an empty one. */
-async function publish(catalog: Catalog, files: ImportFiles, { store }: Session): Promise<boolean> {
+async function publish(
+  catalog: Catalog,
+  files: ImportFiles,
+  { store }: Session,
+  keepsRewritten: boolean,
+): Promise<Pick<ImportReport, "written" | "notes">> {
   const isFinished = catalog.unfinished === 0;
-  if (!isFinished && existsSync(files.out) && (await store.get("import", "finished")) === true) return false;
-  const isEmpty = catalog.cases.length + catalog.problems.length === 0;
-  await writeImport(catalog, files, isEmpty);
-  if (!isEmpty) await store.put("import", "finished", isFinished);
-  return !isEmpty;
+  if (!isFinished && existsSync(files.out) && (await store.get("import", "finished")) === true) return UNWRITTEN;
+  if (catalog.cases.length + catalog.problems.length === 0) {
+    await writeRejects(catalog, files);
+    return UNWRITTEN;
+  }
+  const notes = await writeImport(catalog, files, keepsRewritten);
+  await store.put("import", "finished", isFinished);
+  return { written: true, notes };
+}
+
+/** An earlier output that lies in a folder of inputs is none of them. */
+async function sourcesFor(inputs: readonly string[], { out, database }: ImportFiles): Promise<Source[]> {
+  const sources = await findSources(inputs);
+  return existsSync(database) ? sources.filter(({ path }) => realPathOf(path) !== realPathOf(out)) : sources;
 }
 
 /** Reads cases and problems in any known layout, completes and validates them, and writes them with their splits. */
 export async function importInputs(options: ImportOptions): Promise<ImportReport> {
-  const { inputs, out, dryRun = false, signal, onProgress } = options;
+  const { inputs, out, dryRun = false, force, signal, onProgress } = options;
   const loaded = await loadConfig(options);
   const { config } = loaded;
   const settings = settingsOf(config.import, options);
-  const files = filesBeside(out, inputs, await findSources(inputs));
-  return withSession({ ...sessionOptions(loaded, options), database: files.database }, async (session) => {
-    const catalog = await buildCatalog(inputs, {
+  const files = filesBeside(out);
+  const { database } = files;
+  const sources = await sourcesFor(inputs, files);
+  await guardWrites({ command: "import", targets: importTargets(files), named: inputs, sources, force });
+  const roles = (await hasModelFields(files)) ? ["author"] : [];
+  const keepsRewritten = await refuseSlips({ path: out, roles, database }, config, options);
+  return withSession({ ...sessionOptions(loaded, options), database }, async (session) => {
+    const catalog = await buildCatalog(sources, {
       ...session,
       settings,
       limit: config.limit,
       concurrency: config.concurrency,
       signal,
       describe: true,
-      output: resolve(out),
       onProgress: (done, total) => onProgress?.({ stage: "Importing", done, total, note: "" }),
     });
     session.reportFailure();
-    const written = !dryRun && (await publish(catalog, files, session));
+    const { written, notes } = dryRun ? UNWRITTEN : await publish(catalog, files, session, keepsRewritten);
     const forecast = dryRun ? await session.forecast() : null;
-    return { ...(await summarize(catalog, session)), forecast, written, files };
+    const summary = await summarize(catalog, session);
+    return { ...summary, notes: [...notes, ...summary.notes], forecast, written, files };
   });
 }

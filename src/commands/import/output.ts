@@ -1,12 +1,22 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
 import { groupBy } from "../../core/splits.ts";
-import { writeFailure } from "../../corpus/replacement.ts";
+import type { OutputFile } from "../../corpus/guard.ts";
+import { keepFileIfLost, previousFile } from "../../corpus/previous.ts";
+import {
+  hasFields,
+  holdsOnly,
+  isCaseRow,
+  isProblemRow,
+  isRejection,
+  type RowTest,
+  someRow,
+} from "../../corpus/recognition.ts";
+import { pendingPathOf, writeFailure } from "../../corpus/replacement.ts";
 import { openSortedFile } from "../../corpus/sorted-file.ts";
 import type { Catalog, CatalogEntry } from "../../inputs/catalog.ts";
-import type { Source } from "../../inputs/readers/sources.ts";
+import { stateOfStore } from "../../store/inspection.ts";
 
 /** The file that the user names, and those beside it. */
 export interface ImportFiles {
@@ -17,30 +27,47 @@ export interface ImportFiles {
   database: string;
 }
 
-/** Throws a UserError if writing `out` would destroy something of the user's. */
-export function filesBeside(out: string, inputs: readonly string[], sources: readonly Source[]): ImportFiles {
-  const stem = out.replace(/\.jsonl$/i, "");
-  const files = { out, rejected: `${stem}.rejected.jsonl`, groups: `${stem}.groups.jsonl`, database: `${stem}.db` };
+const isImportedRow: RowTest = (row) => isCaseRow(row) || isProblemRow(row);
+
+/** Throws a UserError unless `out` can name a JSONL file. */
+export function filesBeside(out: string): ImportFiles {
   if (/(^|[\\/])$/.test(out) || (existsSync(out) && !statSync(out).isFile())) {
     throw new UserError(`--out must name a file, such as cases.jsonl, and "${out}" doesn't.`);
   }
   if (/\.(csv|tsv|xlsx?|parquet|gz)$/i.test(out)) {
     throw new UserError(`import writes plain JSONL, which "${out}" would hide. Give --out a name that ends in .jsonl.`);
   }
-  const isNamed = inputs.some((input) => resolve(input) === resolve(out));
-  if (isNamed || (sources.some(({ path }) => path === resolve(out)) && !existsSync(files.database))) {
-    throw new UserError(`${out} is one of the inputs, and its rejected rows would be lost. Give --out another file.`);
-  }
-  return files;
+  const stem = out.replace(/\.jsonl$/i, "");
+  return { out, rejected: `${stem}.rejected.jsonl`, groups: `${stem}.groups.jsonl`, database: `${stem}.db` };
+}
+
+export function importTargets({ out, rejected, groups }: ImportFiles): OutputFile[] {
+  const target = (path: string, test: RowTest): OutputFile => ({ path, isOwn: () => holdsOnly(path, test) });
+  return [
+    target(out, isImportedRow),
+    target(previousFile(out), isImportedRow),
+    target(rejected, isRejection),
+    target(groups, hasFields("id", "joined_by", "members")),
+  ];
+}
+
+/** Whether a model wrote part of the output. A row may also have come with such a part, at no cost to this import. */
+export async function hasModelFields({ out, database }: ImportFiles): Promise<boolean> {
+  const isGenerated: RowTest = ({ origins }) =>
+    Array.isArray(origins) && origins.some((origin) => origin?.value === "generated");
+  return (await someRow(out, isGenerated)) && (await stateOfStore(database)) !== "unpaid";
 }
 
 type Rows = Iterable<{ id: string }> | AsyncIterable<{ id: string }>;
 
-/** No file is replaced until all the new ones are whole on the disk. */
-async function replaceFiles(contents: [path: string, rows: Rows][]): Promise<void> {
+/** No file is replaced until all the new ones are whole on the disk, and `beforehand` has given its notes. */
+async function replaceFiles(
+  contents: [path: string, rows: Rows][],
+  beforehand: () => Promise<string[]> = async () => [],
+): Promise<string[]> {
   try {
     for (const [path, rows] of contents) {
-      const file = openSortedFile(`${path}.partial`);
+      const file = openSortedFile(pendingPathOf(path));
       try {
         for await (const row of rows) file.add(row);
         file.finish();
@@ -48,11 +75,13 @@ async function replaceFiles(contents: [path: string, rows: Rows][]): Promise<voi
         file.abandon();
       }
     }
-    for (const [path] of contents) renameSync(`${path}.partial`, path);
+    const notes = await beforehand();
+    for (const [path] of contents) renameSync(pendingPathOf(path), path);
+    return notes;
   } catch (error) {
     throw writeFailure(error);
   } finally {
-    for (const [path] of contents) rmSync(`${path}.partial`, { force: true });
+    for (const [path] of contents) rmSync(pendingPathOf(path), { force: true });
   }
 }
 
@@ -73,9 +102,20 @@ function groupRows(kind: string, entries: readonly CatalogEntry[], { traceOf }: 
   }));
 }
 
-/** Writes the rejects and, unless `keepsOutput`, the valid inputs and their groups. */
-export async function writeImport(catalog: Catalog, files: ImportFiles, keepsOutput: boolean): Promise<void> {
+export async function writeRejects({ rejected }: Catalog, files: ImportFiles): Promise<void> {
+  await replaceFiles([[files.rejected, rejected]]);
+}
+
+/** Writes the valid inputs, their groups and the rejects, and says what the earlier output lost. */
+export function writeImport(catalog: Catalog, files: ImportFiles, keepsRewritten: boolean): Promise<string[]> {
+  const { out } = files;
   const groups = [...groupRows("cases", catalog.cases, catalog), ...groupRows("problems", catalog.problems, catalog)];
-  const rejects: [string, Rows] = [files.rejected, catalog.rejected];
-  await replaceFiles(keepsOutput ? [rejects] : [rejects, [files.groups, groups], [files.out, inputRows(catalog)]]);
+  return replaceFiles(
+    [
+      [files.rejected, catalog.rejected],
+      [files.groups, groups],
+      [out, inputRows(catalog)],
+    ],
+    async () => ((await holdsOnly(out, isImportedRow)) ? keepFileIfLost(out, pendingPathOf(out), keepsRewritten) : []),
+  );
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { sum } from "es-toolkit/math";
+import { attempt } from "es-toolkit/util";
 import { parseDocument, Document as YamlDocument } from "yaml";
 import { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load.ts";
@@ -8,14 +9,16 @@ import type { RunOptions } from "../../config/options.ts";
 import { readTextFile } from "../../core/encoding.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { readSettings } from "../../core/settings-file.ts";
+import { guardWrites, realPathOf } from "../../corpus/guard.ts";
 import type { Manifest } from "../../corpus/manifest.ts";
 import { measurePace } from "../../corpus/measured-pace.ts";
 import { readManifest } from "../../corpus/reader.ts";
+import { hasFields } from "../../corpus/recognition.ts";
 import { type MixChoice, outlookOf, settingsFor, type VariantOutlook } from "../../tutoring/mix/outlook.ts";
 import { paceOfSteps } from "../../tutoring/mix/pace.ts";
 import { MOST_ROUNDS } from "../../tutoring/settings.ts";
 
-export interface MixOptions extends Pick<RunOptions, "config"> {
+export interface MixOptions extends Pick<RunOptions, "config" | "force"> {
   /** Assumes plans of this many steps, one demonstrated in each advancing turn. The default is 5. */
   steps?: number;
   /** Measures the rates in this run's folder instead. Its settings hold wherever the config is silent. */
@@ -63,6 +66,13 @@ function choiceOf(options: MixOptions, { tutoring }: Config, manifest: Manifest 
   };
 }
 
+/** Whether nothing is lost by writing `out`: it is the very config that is carried over, or one that `mix` wrote. */
+function isRewritable(out: string, config: MixOptions["config"]): boolean {
+  if (typeof config === "string" && realPathOf(config) === realPathOf(out)) return true;
+  const [, written] = attempt(() => parseDocument(readTextFile(out)).toJS());
+  return hasFields("variants", "draw", "max_rounds", "regenerations")(Object(Object(written).tutoring));
+}
+
 /** The user's own config, comments and all, with the choice laid over it. */
 function writeConfig(out: string, { config = {} }: MixOptions, loaded: Config, choice: MixChoice): void {
   const document = typeof config === "string" ? parseDocument(readTextFile(config)) : new YamlDocument(config);
@@ -85,7 +95,7 @@ function writeConfig(out: string, { config = {} }: MixOptions, loaded: Config, c
 
 /** Predicts the yield, rounds, calls and accepted mix of learner variants, and calibrates them. It calls no model. */
 export async function mix(options: MixOptions = {}): Promise<MixReport> {
-  const { from, out } = options;
+  const { from, out, force } = options;
   if (from !== undefined && options.steps !== undefined) throw new UserError("Give --steps or --from, not both.");
   checkRange("--steps", options.steps, 1);
   checkRange("--max-rounds", options.maxRounds, 2);
@@ -96,7 +106,14 @@ export async function mix(options: MixOptions = {}): Promise<MixReport> {
   const choice = choiceOf(options, config, manifest);
   const variants = outlookOf(choice, pace, options.calibrate ?? false);
   const tutoring = settingsFor(choice, variants);
-  if (out !== undefined) writeConfig(out, options, config, tutoring);
+  if (out !== undefined) {
+    await guardWrites({
+      command: "mix",
+      targets: [{ path: out, isOwn: () => isRewritable(out, options.config) }],
+      force,
+    });
+    writeConfig(out, options, config, tutoring);
+  }
   return {
     steps: manifest ? null : steps,
     variants,

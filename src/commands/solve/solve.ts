@@ -1,14 +1,16 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { reasoner } from "../../../agents/reasoner.ts";
 import type { Config } from "../../config/config.ts";
 import { loadConfig, sessionOptions, templatesOf } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
+import { refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
 import { Split } from "../../core/records.ts";
 import { fairOrder } from "../../core/splits.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
+import { guardWrites } from "../../corpus/guard.ts";
 import { readManifest } from "../../corpus/reader.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
@@ -22,7 +24,7 @@ import { type Problem, withoutGold } from "../../reasoning/problem.ts";
 import { goldFault } from "../../reasoning/solution.ts";
 import { reasonerBinding, solveTask } from "../../reasoning/solve-task.ts";
 import { decide, type SolvedRow, unansweredRow } from "./decide.ts";
-import { writeRows } from "./rows-file.ts";
+import { hasModelAnswers, solveTargets, writeRows } from "./rows-file.ts";
 import { type Marked, mark, type Scoreboard, scoreboardOf } from "./scoreboard.ts";
 
 export interface SolveOptions extends RunOptions {
@@ -59,24 +61,22 @@ export interface SolveReport {
   disputed: { id: string; reason: string }[];
   /** Rows that are no problem, and problems whose gold is no label. The latter are answered, but not scored. */
   unreadable: { id: string; reason: string }[];
-  /** How the inputs were read, such as the columns that were not used. */
+  /** What the earlier file lost, and how the inputs were read, such as the columns that were not used. */
   notes: string[];
   calls: { made: number; reused: number };
   /** Of all the runs that wrote this file. Null when a model's price isn't known. */
   cost_usd: number | null;
 }
 
-function checkOptions({ inputs, out, manifest, prompts, split }: SolveOptions): void {
+function checkOptions({ out, manifest, prompts, split }: SolveOptions): void {
   if (split !== undefined && !Split.safeParse(split).success) {
     throw new UserError(`"${split}" is not a split. Use ${Split.options.join(", ")}.`);
   }
   if (manifest !== undefined && prompts !== undefined) {
     throw new UserError("--manifest and --prompts both say which prompt to use. Give one of them.");
   }
-  if (!existsSync(out)) return;
-  if (statSync(out).isDirectory()) throw new UserError(`${out} is a folder. Give --out a file, such as answers.jsonl.`);
-  if (inputs.some((input) => existsSync(input) && realpathSync(input) === realpathSync(out))) {
-    throw new UserError(`${out} is also an input, and would be overwritten. Give --out another file.`);
+  if (out === "" || (existsSync(out) && statSync(out).isDirectory())) {
+    throw new UserError(`--out must name a file, such as answers.jsonl, and "${out}" doesn't.`);
   }
 }
 
@@ -162,14 +162,17 @@ export function solve(options: SolveOptions & { dryRun: true }): Promise<SolveFo
 export function solve(options: SolveOptions & { dryRun?: false }): Promise<SolveReport>;
 export function solve(options: SolveOptions): Promise<SolveReport | SolveForecast>;
 export async function solve(options: SolveOptions): Promise<SolveReport | SolveForecast> {
-  const { out, dryRun } = options;
+  const { inputs, out, dryRun, force } = options;
   const loaded = await loadConfig(options);
   const { config } = loaded;
   checkOptions(options);
+  await guardWrites({ command: "solve", targets: solveTargets(out), named: inputs, force });
+  const earlier = { path: out, roles: (await hasModelAnswers(out)) ? [reasoner.role] : [], database: `${out}.db` };
+  const keepsRewritten = await refuseSlips(earlier, config, options);
   const { templates, formulas } = templatesAndFormulas(config, options.manifest);
   const { problems: all, splits, rejected, notes } = await readProblems(options.inputs, config.import);
   const problems = chosen(all, splits, options, config);
-  const database = resolveRole(config, reasoner.role) ? `${out}.db` : "";
+  const database = resolveRole(config, reasoner.role) ? earlier.database : "";
   return withSession({ ...sessionOptions(loaded, options), database, templates }, async (session) => {
     const { rows, marks, unscored } = await answerAll(problems, formulas, session, config, options.onProgress);
     const stopped = session.runner.stoppedBy()?.message ?? null;
@@ -179,12 +182,12 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
       const forecast = await session.forecast();
       return { problems: problems.length, stopped, unreadable, notes, calls: session.calls(), forecast };
     }
-    const written = writeRows(out, rows);
+    const written = await writeRows(out, rows, keepsRewritten);
     const model = session.context.agents.modelOf(reasonerBinding)?.label ?? null;
     const count = (...ways: SolvedRow["decided_by"][]): number =>
       rows.filter((row) => ways.includes(row.decided_by)).length;
     return {
-      out: written,
+      out: written.out,
       model,
       problems: rows.length,
       answered: count("vote", "expert"),
@@ -193,7 +196,7 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
       stopped,
       ...scored(marks, model !== null),
       unreadable,
-      notes,
+      notes: [...written.notes, ...notes],
       calls: session.calls(),
       cost_usd: await session.cost(),
     };

@@ -1,8 +1,10 @@
-import { existsSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { RunOptions } from "../../config/options.ts";
 import { messageOf, OutsideError, UserError } from "../../core/errors.ts";
 import { type Log, silentLog } from "../../core/log.ts";
+import { guardWrites, type OutputFile } from "../../corpus/guard.ts";
+import { writerOf } from "../../corpus/recognition.ts";
 import { defaultFolder, noteLatest, type Trained, type Training, trainingIn } from "../../training/adapter.ts";
 import { pythonFor } from "../../training/environment.ts";
 import { writeJson } from "../../training/files.ts";
@@ -11,7 +13,7 @@ import { type Recipe, Stage } from "../../training/recipe.ts";
 import { runBackend, type TrainerProcess } from "./backend.ts";
 import { type Choices, locateModel, planJob } from "./plan.ts";
 
-export interface TrainOptions extends Choices, Pick<RunOptions, "log" | "signal" | "onProgress"> {
+export interface TrainOptions extends Choices, Pick<RunOptions, "force" | "log" | "signal" | "onProgress"> {
   /** A folder that `generate` wrote. */
   dir?: string;
   stage?: Stage;
@@ -39,12 +41,25 @@ export interface TrainReport {
   merged: string | null;
 }
 
-function checkIsFree(folder: string, job: TrainingJob): void {
+/** The trainer chooses the names of its own files, so whatever lies in the folder may be replaced. */
+function jobTargets(folder: string): OutputFile[] {
+  if (!existsSync(folder) || !statSync(folder).isDirectory() || writerOf(folder) === "train") return [];
+  const visible = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name[0] !== ".");
+  const files = visible.map((name) => join(folder, name)).filter((path) => existsSync(path) && statSync(path).isFile());
+  return files.map((path) => ({ path, isOwn: () => false }));
+}
+
+async function claimFolder(folder: string, job: TrainingJob, force: boolean | undefined): Promise<void> {
+  await guardWrites({ command: "train", folder, targets: jobTargets(folder), force });
   const made = trainingIn(folder);
   if (made === null || jobId(made.job) === jobId(job)) return;
-  throw new UserError(
-    `${folder} holds an adapter made from other records or settings. Give another --out, or delete that folder.`,
-  );
+  if (!force) {
+    throw new UserError(
+      `${folder} holds an adapter made from other records or settings. Give another --out, or --force to replace it.`,
+    );
+  }
+  // They would pass for the new job's.
+  for (const name of ["training.json", "merged"]) rmSync(join(folder, name), { recursive: true, force: true });
 }
 
 async function fromCorpus(options: TrainOptions, log: Log): Promise<[string, TrainingJob]> {
@@ -53,7 +68,7 @@ async function fromCorpus(options: TrainOptions, log: Log): Promise<[string, Tra
   if (!stage || !Stage.options.includes(stage)) throw new UserError(`Give --stage: ${Stage.options.join(", ")}.`);
   const [job, sources] = await planJob(dir, stage, options, log);
   const folder = resolve(options.out ?? defaultFolder(dir, stage));
-  checkIsFree(folder, job);
+  await claimFolder(folder, job, options.force);
   await writeJob(folder, job, sources);
   return [folder, job];
 }
@@ -71,7 +86,7 @@ async function fromJob(source: string, options: TrainOptions): Promise<[string, 
     ? { ...written, settings: { ...written.settings, base_model: locateModel(baseModel) } }
     : written;
   const folder = resolve(options.out ?? source);
-  checkIsFree(folder, job);
+  await claimFolder(folder, job, options.force);
   const sources: Sources = job.inputs.map(({ name }) => [name, join(source, name)]);
   // Written back with every default filled in, since the back end has none.
   if (existsSync(folder) && realpathSync(folder) === realpathSync(source)) writeJson(join(folder, "job.json"), job);

@@ -77,7 +77,7 @@ export interface Report {
   /** Where the files were written, and the rows in each. */
   folder: string;
   files: Record<string, number>;
-  /** The run's folder, if this run is unfinished and left the earlier export there in place. Otherwise null. */
+  /** The run's folder, if this run is unfinished or empty, and left the earlier export there in place. Otherwise null. */
   earlier_export: string | null;
   notes: string[];
   /** The opening of one dialogue. */
