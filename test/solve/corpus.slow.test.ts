@@ -38,9 +38,9 @@ test("solve asks with exactly the prompts of the corpus that a manifest describe
   mkdirSync(at("prompts"));
   writeFileSync(at("prompts", "reasoner.md"), "Our own words.\n<!-- user -->\n{{problem}}");
   const options = { inputs, out: at("taught"), prompts: at("prompts"), limit: 8, ...model };
-  expect(await generate(options)).toMatchObject({ accepted: 8, calls: { made: 8 } });
+  expect(await generate(options)).toMatchObject({ accepted: 8, calls: { made: 16 } });
   const reweighed = await generate({ ...options, config: { reasoning: { weights: { answer: 9 } } } });
-  expect(reweighed.calls).toEqual({ made: 0, reused: 8 });
+  expect(reweighed.calls).toEqual({ made: 0, reused: 16 });
   const records = rowsOf("taught", "sft", "test.jsonl");
   expect(records[0].segments[1]).toMatchObject({ field: "answer", weight: 9 });
 
