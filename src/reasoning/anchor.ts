@@ -14,11 +14,14 @@ export interface Objection {
   text: string;
 }
 
-/** What is known of gold before a teacher writes around it. One objection contests it, and two that agree dispute it. */
+/**
+ * What is known of gold before a teacher writes around it. Working against it that can't be checked leaves it in doubt,
+ * one objection contests it, and two that agree dispute it.
+ */
 export type Anchor =
   | { kind: "confirmed"; level: Level; derivation: Solution; symbolic: Symbolic; notes: string[] }
   | ({ check: string; reason: string } & (
-      | { kind: "unconfirmed" | "inconsistent" }
+      | { kind: "unconfirmed" | "doubted" | "inconsistent" }
       | { kind: "contested"; objection: Objection }
       | { kind: "disputed"; drafts: RejectedDraft[] }
     ));

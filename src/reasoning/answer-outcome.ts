@@ -57,7 +57,7 @@ export function unteachable(
 /** An accepted solution, with the number of drafts that the blind tries before it took. */
 type Work = Drafts<Solution> & { draft: Solution; blindDrafts: number };
 
-/** `recomputed` is for working that checks, where no checked working stands against gold. */
+/** `recomputed` is for working that checks, where no other working stands against gold. */
 function levelOf(
   { anchor, grounds }: TeacherContext,
   { rejected }: Work,

@@ -52,7 +52,12 @@ export async function anchorBySolution(
   const reached = `A blind solution reached ${formatAnswer(draft) || "no answer"}`;
   if (!confirmed) {
     const fault = findings[0] ? `doesn't check. ${findings[0].message}` : "can't be checked.";
-    return unconfirmed(`${reached}, but its working ${fault}`);
+    const isDoubted = findings.length === 0 && draft.trace.length > 0 && contradicts(draft, gold, grounds);
+    return {
+      kind: isDoubted ? "doubted" : "unconfirmed",
+      check: "unverified",
+      reason: `${reached}, but its working ${fault}`,
+    };
   }
   if (isGold) return { kind: "confirmed", level: "reproduced", derivation: solution, symbolic: NO_SYMBOLS, notes: [] };
   if (!contradicts(draft, gold, grounds)) return unconfirmed(`${reached}, which neither confirms nor disputes gold.`);
