@@ -5,11 +5,12 @@ import type { Outcome, TaskContext } from "../engine/task.ts";
 import { provenanceOf, rejectedAfter, rejectedFor } from "../engine/task.ts";
 import { type Anchor, isReproduced } from "./anchor.ts";
 import type { AnswerRow, Level } from "./answer-row.ts";
+import { brokenUnit } from "./answers/plain.ts";
 import { blindSolverBinding } from "./blind-solver.ts";
 import { explanationVerifierBinding } from "./explanation-verifier.ts";
 import { formalizerBinding } from "./formalize.ts";
 import type { Formulas } from "./physics/formula-schema.ts";
-import type { Problem } from "./problem.ts";
+import { goldOf, type Problem } from "./problem.ts";
 import { route, type TaskName } from "./router.ts";
 import type { ReasoningSettings } from "./settings.ts";
 import type { Solution } from "./solution.ts";
@@ -30,7 +31,9 @@ export type VerifiedAnswer = Omit<AnswerRow, "split" | "rules">;
 export function unusableGold(problem: Problem, task: TaskName): Outcome<never> | null {
   if (problem.answer === "") return rejectedFor("no_gold", "It has no answer. Add one, or use `solve` to answer it.");
   const fault = goldFault(problem, task);
-  return fault ? rejectedFor("unreadable_gold", fault) : null;
+  if (fault) return rejectedFor("unreadable_gold", fault);
+  const broken = task === "physics" ? brokenUnit({ ...goldOf(problem), question: problem.question }) : null;
+  return broken ? rejectedFor("broken_unit", broken) : null;
 }
 
 /** Why no teacher should be asked, or null. */

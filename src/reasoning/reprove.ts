@@ -8,10 +8,13 @@ import type { SolutionContext } from "./checks.ts";
 import { logicOpinion, NO_SYMBOLS } from "./experts.ts";
 import { statedSymbolic, usablePremiseFormulas } from "./logic/theory.ts";
 import type { Formulas } from "./physics/formula-schema.ts";
+import { formulaTable } from "./physics/formulas.ts";
+import { parseStep } from "./physics/step.ts";
+import { checkByTable } from "./physics/table-steps/working.ts";
 import { goldOf, type Problem, premiseCount, withoutGold } from "./problem.ts";
 import type { ReasoningSettings } from "./settings.ts";
-import { equivalent, formatAnswer, siValueOf } from "./solution.ts";
-import { TEACHERS } from "./teacher.ts";
+import { chosenValue, equivalent, formatAnswer, siValueOf } from "./solution.ts";
+import { TEACHERS, targetOf } from "./teacher.ts";
 
 /** Whether the row was checked against the formulas that its level claims. */
 function hasRightFormulas(problem: Problem, { task, verification }: AnswerRow): boolean {
@@ -67,6 +70,13 @@ function isBlindSolution(row: AnswerRow): boolean {
   return !isFirstRules(row) && !isTaught && authors.includes(blindSolverBinding.agent.name);
 }
 
+/** The first release checked working against its table of formulas, and its rows claim no more than that. */
+function wasRecomputed(row: AnswerRow, { grounds }: SolutionContext, formulas: Formulas): boolean {
+  if (!isFirstRules(row) || row.task !== "physics") return false;
+  const steps = row.trace.flatMap((line) => parseStep(line) ?? []);
+  return checkByTable(grounds.question, steps, chosenValue(row, grounds), formulaTable(formulas)).verified;
+}
+
 async function levelFault(row: AnswerRow, context: SolutionContext, rules: AnswerRules): Promise<string | null> {
   const { problem } = context;
   const { level } = row.verification;
@@ -76,7 +86,8 @@ async function levelFault(row: AnswerRow, context: SolutionContext, rules: Answe
   if (level === "formalized") return formalizedFault(problem, row);
   if (level === "unverified") return rules.settings.unverified === "keep" ? null : "the run set such answers aside.";
   if (level === "reproduced" && !isBlindSolution(row)) return "its provenance is not that of a blind solution.";
-  return (await context.audit(row)).confirmed ? null : "its working doesn't recompute to the answer.";
+  const isChecked = (await context.audit(row)).confirmed || wasRecomputed(row, context, rules.formulas);
+  return isChecked ? null : "its working doesn't recompute to the answer.";
 }
 
 /** Repeats, with no model, what a row of answers.jsonl claims beside its checks. Nothing is found when it holds. */
@@ -85,7 +96,7 @@ export async function reproveAnswer(row: AnswerRow, context: SolutionContext, ru
   const { verification } = row;
   const findings: Finding[] = [];
   const report = (check: string, message: string): number => findings.push({ check, message });
-  const gold = goldOf(problem);
+  const gold = isFirstRules(row) ? goldOf(problem) : targetOf(problem);
   if (row.answer !== gold.answer || row.unit !== gold.unit) {
     report("answer", `Its answer is ${formatAnswer(row)}, but gold is ${formatAnswer(gold)}.`);
   }

@@ -4,6 +4,8 @@ import { physicsTeacher } from "../../agents/physics-teacher.ts";
 import type { Writer } from "../engine/refine.ts";
 import type { Anchor } from "./anchor.ts";
 import { symbolicOf } from "./anchor.ts";
+import type { Answer } from "./answers/answer.ts";
+import { plainAnswer } from "./answers/plain.ts";
 import type { SolutionContext } from "./checks.ts";
 import { SOLUTION_CHECKS, solutionContext } from "./checks.ts";
 import { explanationVerifierBinding } from "./explanation-verifier.ts";
@@ -24,9 +26,14 @@ export function teacherContext(problem: Problem, task: TaskName, anchor: Anchor,
   return { ...solutionContext(problem, task, symbolicOf(anchor), formulas), anchor };
 }
 
-/** A draft as its row keeps it: with gold's own answer and unit, and each premise once. */
+/** Gold as a model is to write it. */
+export function targetOf(problem: Problem): Answer {
+  return plainAnswer(goldOf(problem));
+}
+
+/** A draft as its row keeps it: with gold's own answer and unit in plain text, and each premise once. */
 export function keptSolution({ premises, explanation, trace }: Solution, problem: Problem): Solution {
-  const { answer, unit } = goldOf(problem);
+  const { answer, unit } = targetOf(problem);
   return { answer, unit, premises: [...new Set(premises)].sort((a, b) => a - b), explanation, trace };
 }
 
@@ -61,14 +68,18 @@ function physicsEvidence({ anchor }: TeacherContext): string {
 }
 
 function shared({ problem }: TeacherContext): Record<string, string> {
-  return { problem: presentProblem(problem), answer: problem.answer, source_explanation: problem.explanation };
+  return {
+    problem: presentProblem(problem),
+    answer: targetOf(problem).answer,
+    source_explanation: problem.explanation,
+  };
 }
 
 /** Offline, the teacher gives the expert's own derivation. It is never asked where there is none. */
 function offline({ problem, anchor, grounds }: TeacherContext): SolutionOrObstacle {
   if (anchor.kind !== "confirmed") throw new RangeError("The offline teacher has no derivation to give.");
   const { derivation } = anchor;
-  const gold = formatAnswer(goldOf(problem));
+  const gold = formatAnswer(targetOf(problem));
   const isSpelledAlike = derivation.explanation.normalize("NFKC").endsWith(` ${gold}.`.normalize("NFKC"));
   // The record has gold's own rounding and unit, so the explanation must arrive there too.
   const explanation = isSpelledAlike ? derivation.explanation : `${derivation.explanation} The answer is ${gold}.`;
@@ -100,7 +111,7 @@ export const TEACHERS: Readonly<Record<TaskName, Teacher>> = {
     fill: (context) => ({
       ...shared(context),
       step_format: STEP_FORMAT,
-      unit: goldOf(context.problem).unit,
+      unit: targetOf(context.problem).unit,
       evidence: physicsEvidence(context),
     }),
   },

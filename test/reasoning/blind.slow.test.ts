@@ -163,12 +163,28 @@ test("the verifier's findings go to the teacher, and the records say that it pas
   expect(pairsOf(owls, row)).toEqual([]);
 });
 
+test("a target is plain text, but for a row of the first release", async () => {
+  const marked = { ...charge, answer: "**330**", unit: "$\\mu \\mathrm{C}$" };
+  const { row } = await teach(marked);
+  expect(`${row.answer} ${row.unit}`.normalize("NFKC")).toBe("330 μC");
+  expect(await disagreementsIn(marked, row)).toEqual([]);
+  const released = { ...row, answer: marked.answer, unit: marked.unit, rules: undefined };
+  expect(await disagreementsIn(marked, released)).toEqual([]);
+});
+
+test("gold whose unit can't be what is asked for is set aside with no call", async () => {
+  const problem = { ...charge, question: "Ice melts in a flask. Calculate the entropy change.", unit: "1/K" };
+  const { outcome, asked } = await teach(problem, [chargeSolution]);
+  expect([outcome.check, asked]).toEqual(["broken_unit", []]);
+});
+
 test("a pair needs a confirmed fault and confirmed gold, but for a row of the first release", async () => {
   const slip = { ...chargeSolution, trace: ["Q = C * V = (33 µF) * (10 V) = 350 µC"] };
   const unread = { ...chargeSolution, trace: ["Multiply them."] };
-  const { row } = await teach(charge, [slip, unread, chargeSolution]);
+  const untraced = { ...chargeSolution, trace: ["Q = C * V * k = (33 µF) * (13.7 V) * 0.73 = 330 µC"] };
+  const { row } = await teach(charge, [slip, unread, untraced, chargeSolution]);
   expect(pairsOf(charge, row).map(({ rejected }) => JSON.parse(rejected[0].content))).toEqual([slip]);
-  expect(pairsOf(charge, { ...row, rules: undefined })).toHaveLength(2);
+  expect(pairsOf(charge, { ...row, rules: undefined })).toHaveLength(3);
   const recomputed = (await teach(flash, [guess, slip, chargeSolution])).row;
   expect([recomputed.rejected_drafts.length, pairsOf(flash, recomputed)]).toEqual([1, []]);
 });
