@@ -3,6 +3,8 @@ import type { Split } from "../../core/records.ts";
 import { groupBy } from "../../core/splits.ts";
 import type { CaseRow, ProblemRow } from "../../corpus/files.ts";
 import { plainWords } from "../../inputs/grouping/features.ts";
+import { declaredApartIn } from "../../inputs/grouping/groups.ts";
+import { caseKey } from "../../inputs/inputs.ts";
 import { readProgram } from "../../python/program.ts";
 import type { Findings } from "./findings.ts";
 
@@ -14,6 +16,8 @@ export interface SplitMember {
   split: Split;
   /** Two inputs with one of these in common are the same task. */
   tasks: string[];
+  /** Equal for inputs that no run puts in two splits, whatever their groups. */
+  identity: string;
 }
 
 /** Cases are one task when any two of their statement, programs and tests agree, whatever the layout and comments. */
@@ -32,7 +36,15 @@ function tasksOfProblem({ premises, premises_fol, question, options }: ProblemRo
 
 export function splitMemberOf(row: CaseRow | ProblemRow, place: string): SplitMember {
   const tasks = "buggy_code" in row ? tasksOfCase(row) : tasksOfProblem(row);
-  return { id: row.id, place, group: row.group, split: row.split, tasks: tasks.map((task) => contentHash(task)) };
+  const identity = "buggy_code" in row ? caseKey(row) : contentHash(tasks);
+  return {
+    identity,
+    id: row.id,
+    place,
+    group: row.group,
+    split: row.split,
+    tasks: tasks.map((task) => contentHash(task)),
+  };
 }
 
 /** Each member that isn't in the split of most of the others, with one that is. */
@@ -48,7 +60,7 @@ const where = ({ id, place, split }: SplitMember): string => `"${id}" (${place})
  * No group may cross splits, and no task may either under two groups' names. A user can declare one task's cases to be
  * in different groups, and where the run reported that, it is a remark.
  */
-export function checkSplits(members: readonly SplitMember[], wasDeclared: boolean, allFindings: Findings): void {
+export function checkSplits(members: readonly SplitMember[], notes: readonly string[], allFindings: Findings): void {
   for (const [name, group] of groupBy(members, ({ group }) => group)) {
     allFindings.checked.groups++;
     for (const [{ id, place, split }, usual] of strays(group)) {
@@ -57,13 +69,17 @@ export function checkSplits(members: readonly SplitMember[], wasDeclared: boolea
         .disagree("group", `The group "${name}" crosses splits: this is in ${split}, and ${where(usual)}.`);
     }
   }
+  const apart = declaredApartIn(notes);
+  const named = new Set(members.filter(({ id }) => apart === "many" || apart.includes(id)).map(({ group }) => group));
+  const isDeclared = (group: string): boolean => named.has(group);
   const holders = groupBy(
     members.flatMap((member) => member.tasks.map((task) => ({ task, member }))),
     ({ task }) => task,
   );
   const copies = new Map([...holders.values()].flatMap((same) => strays(same.map(({ member }) => member))));
-  for (const [{ id, place, split, group }, usual] of copies) {
+  for (const [{ id, place, split, group, identity }, usual] of copies) {
     if (group === usual.group) continue;
+    const wasDeclared = identity !== usual.identity && isDeclared(group) && isDeclared(usual.group);
     const message = `One task crosses splits under two groups' names: this is in ${split}, and ${where(usual)}.`;
     allFindings.at(id, place)[wasDeclared ? "remark" : "disagree"]("same_task", message);
   }

@@ -12,7 +12,6 @@ import type { Manifest } from "../../corpus/manifest.ts";
 import { openCorpusReader, readManifest } from "../../corpus/reader.ts";
 import { type CheckInfo, infoOf, modeOf } from "../../engine/checks.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
-import { DECLARED_APART } from "../../inputs/grouping/groups.ts";
 import type { Runtime, Sandbox } from "../../sandbox/sandbox.ts";
 import type { SandboxSettings } from "../../sandbox/settings.ts";
 import type { CheckSet } from "./checks.ts";
@@ -100,7 +99,7 @@ function checkFolder(dir: string, manifest: Manifest, inventory: Inventory, allF
   const counts = readReportedCounts(dir, allFindings);
   if (counts) compareCounts(counts, inventory, allFindings);
   checkNothingIsMissing(inventory, manifest, counts, allFindings);
-  checkSplits(inventory.inputs, counts?.notes.some((note) => note.startsWith(DECLARED_APART)) ?? false, allFindings);
+  checkSplits(inventory.inputs, counts?.notes ?? [], allFindings);
   checkCards(dir, inventory, allFindings);
   const others = checkOtherFiles(dir, allFindings);
   const undone = counts ? counts.errored + counts.unfinished : 0;

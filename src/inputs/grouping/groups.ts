@@ -65,7 +65,7 @@ export interface Embedding {
 }
 
 /** How a report's note begins. `verify` goes by it, so it stays as it is. */
-export const DECLARED_APART = "Some cases look alike, but are declared to be in different groups";
+const DECLARED_APART = "Some cases look alike, but are declared to be in different groups";
 
 const EMBEDDED_LENGTH = 2000;
 const LOOKALIKES_SHOWN = 3;
@@ -116,4 +116,10 @@ export async function clusterCases(
   const examples = [...apart.values()].join(", ");
   const notes = apart.size === 0 ? [] : [`${DECLARED_APART}: ${examples}.`];
   return { clusters: clustersOf(sorted, partition, joins), notes, isFinal: byMeaning !== null };
+}
+
+/** The cases that a report's notes name as kept apart by their user's groups, or "many" if they are only examples. */
+export function declaredApartIn(notes: readonly string[]): string[] | "many" {
+  const pairs = [...(notes.find((note) => note.startsWith(DECLARED_APART)) ?? "").matchAll(/"(.*?)" and "(.*?)" \(/g)];
+  return pairs.length >= LOOKALIKES_SHOWN ? "many" : pairs.flatMap(([, ...ids]) => ids);
 }
