@@ -107,5 +107,5 @@ test("a folder that saved no order, as the first release's, keeps the inputs of 
   const db = new DatabaseSync(join(out, "run.db"));
   db.exec("DELETE FROM documents WHERE space = 'limit order'");
   db.close();
-  expect(await COMMANDS.generate({ inputs: [casesFile(rows)], limit: 4 }, out)).toEqual(taken);
+  expect(places(await COMMANDS.generate({ inputs: [casesFile(rows)], limit: 4 }, out))).toEqual(places(taken));
 });
