@@ -36,6 +36,7 @@ describe("a problem in several columns", () => {
     { "Option A": "wood", "Option B": "tin" },
     { choice1: "wood", choice2: "tin" },
     { choices: ["wood", "tin"] },
+    { options: ["wood", "tin"], figure: false, rules: [{ name: "teacher", value: "2" }] },
     { options: { A: "wood", B: "tin" } },
   ])("options are read from %j", async (columns) => {
     expect(await rows({ ...asked, ...columns })).toMatchObject({ problems: [{ options: ["wood", "tin"] }], notes: [] });

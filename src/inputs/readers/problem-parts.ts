@@ -17,6 +17,7 @@ const CONTEXTS = [
   "given",
 ];
 const PICTURES = ["image", "figure", "diagram"];
+const NO_PICTURE = /^(false|no|none|n\/?a|0|-)$/i;
 const OPTION_PREFIXES = ["", "option", "choice", "answer", "opt", "op"];
 const MOST_OPTIONS = 26;
 
@@ -35,7 +36,9 @@ function sentencesOf(passage: string): string[] {
 }
 
 function contextOf(row: Cells, isMapped: (column: string) => boolean): string[] {
-  return CONTEXTS.filter((column) => !isMapped(column)).flatMap((column) =>
+  // In a corpus, "rules" lists the versions that a row was made under.
+  const isVersions = (column: string): boolean => column === "rules" && isFields(asList(cell(row, column))?.[0]);
+  return CONTEXTS.filter((column) => has(row, column) && !isMapped(column) && !isVersions(column)).flatMap((column) =>
     asList(cell(row, column)) ? texts(row, column) : sentencesOf(text(row, column)),
   );
 }
@@ -91,7 +94,7 @@ function refuseLoneLabel({ question, options, answer }: { question: string; opti
 
 /** What a row keeps in other columns of its premises, options and gold. `item` has our names for its columns. */
 export function problemParts(item: Cells, row: Cells, isMapped: (column: string) => boolean): Columns {
-  const picture = PICTURES.find((column) => isFilled(cell(row, column)));
+  const picture = PICTURES.find((column) => isFilled(cell(row, column)) && !NO_PICTURE.test(String(cell(row, column))));
   if (picture) throw new InputFault(`"${picture}" can't be read. Say what it shows in the question, and remove it.`);
   if (has(item, "questions") && !has(item, "question")) return {};
   const [context, options] = [contextOf(row, isMapped), optionsOf(item, row)];
