@@ -176,7 +176,7 @@ describe("the reward", () => {
   async function score(problem, completion, overrides = {}) {
     const [record] = reasoningRecords(problem, await derived(problem), templates, settings).rlvr;
     const text = typeof completion === "string" ? completion : JSON.stringify(completion);
-    return reward(record, text, { ...settings, ...overrides });
+    return reward(record, text, { ...settings, working_reward: null, ...overrides });
   }
 
   test("sums its parts with the paper's weights", async () => {
