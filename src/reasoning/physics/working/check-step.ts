@@ -54,6 +54,12 @@ function exponentsIn(expression: Expression): number[] {
   return [...own, ...exponentsIn(expression.left), ...exponentsIn(expression.right)];
 }
 
+/** The numbers that are added to the whole, outside any product. */
+function termsIn(expression: Expression): number[] {
+  if (expression.kind !== "operation" || !"+-".includes(expression.operator)) return [];
+  return [expression.left, expression.right].flatMap((side) => (side.kind === "number" && !side.unit ? [side.value] : termsIn(side)));
+}
+
 /** Only a short formula with one number for each symbol is sure to be contradicted by its substitution. */
 function contradicts(formulaText: string, substitution: Expression): boolean {
   const formula = parseExpression(formulaText, "symbols");
@@ -74,7 +80,9 @@ function checkCalculation(
   sources: readonly NumberSource[],
 ): CheckedStep {
   const written = formula.match(/(?<![\p{L}\d_.])\d+(?:\.\d+)?/gu) ?? [];
-  const coefficients = [...written.map(Number), ...exponentsIn(expression)];
+  // A number that a formula merely adds would fit any answer.
+const terms = termsIn(expression);
+const coefficients = [...written.map(Number).filter((value) => !terms.includes(value)), ...exponentsIn(expression)];
   const traced = new Map<WrittenNumber, Traced>();
   let stranger: Flaw | undefined;
   for (const number of numbersIn(expression)) {

@@ -22,7 +22,7 @@ const FACTORS = Object.entries({
   3: "thrice|tripl\\w+|thirds?|trio",
   4: "quadrupl\\w+|quarter\\w*|fourths?",
   5: "quintupl\\w+|fifths?",
-  6: "sixths?",
+  6: "sixths?|half.(?:a.)?dozen",
   7: "sevenths?",
   8: "eighths?",
   9: "ninths?",
@@ -59,10 +59,10 @@ function writtenNumbers(text: string): WrittenNumber[] {
 }
 
 /** The other ways to write a number of the question: 2/3 as 0.667, 20% off as 0.8, 50 cents as 0.5, 9:30 as 9.5. */
-function respellings(text: string): number[] {
+function respellings(text: string, inWords: string): number[] {
   const all = (pattern: RegExp, values: (a: number, b: number, c: number) => number[]): number[] =>
     [...text.matchAll(pattern)].flatMap(([, a, b, c]) => values(Number(a), Number(b), Number(c)));
-  const factors = FACTORS.flatMap(({ factor, words }) => (words.test(text) ? [factor, 1 / factor] : []));
+  const factors = FACTORS.flatMap(({ factor, words }) => (words.test(inWords) ? [factor, 1 / factor] : []));
   return [
     ...factors,
     ...all(/(\d+)[ -](half|third|quarter|fourth|fifth|eighth|tenth)/gi, (count) =>
@@ -99,10 +99,11 @@ export function givensOf(question: string): WrittenNumber[] {
   const { measures } = readQuestion(question);
   return [
     ...writtenNumbers(inDigits),
+...(inDigits === plain ? [] : writtenNumbers(plain)),
     // The solver's reader knows "100π" and "9√3" as one number.
     ...measures
       .filter(({ text }) => /pi|sqrt|\//.test(text))
       .map(({ written, unit }) => ({ ...plainNumber(Math.abs(written)), unit })),
-    ...[...respellings(inDigits), ...wordByWord, ...apart, ...decimalCommas].map((value) => plainNumber(Number(value))),
+    ...[...respellings(inDigits, plain), ...wordByWord, ...apart, ...decimalCommas].map((value) => plainNumber(Number(value))),
   ];
 }

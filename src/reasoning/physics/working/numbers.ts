@@ -53,14 +53,16 @@ export function plainArithmetic(text: string): string {
     .replace(/\b(sin|cos|tan)\^-1/g, "a$1")
     .replace(/\b(sin|cos|tan)\^(\d) ?\(/g, "$1^$2(")
     .replace(/\b(sin|cos|tan)\^(\d)(\([^()]*\))/g, "($1$3)^$2")
-    .replace(/\blog_(?=10|2)/g, "log")
+    .replace(/\b4 ?\*? ?pi ?(?:\* ?10\^-7|\*? ?1?e-7)\b/g, "1.256637e-6")
+.replace(/(?<![\w.^])10\^([+-]?\d+)(?![\d.]*[.^]\d)/g, "1e$1")
+.replace(/\blog_(?=10|2)/g, "log")
     .replace(/(?<![\p{L}\d_] ?)e\^/gu, "exp(1)^");
 }
 
 /** Arithmetic on quantities, or null. `isSymbol` tells the names of earlier results from the names of things counted. */
 export function parseArithmetic(text: string, isSymbol: (word: string) => boolean): Expression | null {
   const rates = text.replace(
-    /(?<![\p{L}_^][+-]?\d*)(\d)(?: ?\/ ?| per )(?=(\p{L}+))/gu,
+    /(?<![\p{L}\d_.]|\^[+-]?)([\d.]+(?:e[+-]?\d+)?)(?: ?\/ ?| per )(?=(\p{L}+))/gu,
     (whole, digit: string, word: string) =>
       !isSymbol(word) && (word === "s" || (word.length > 1 && parseUnit(word)) || word === "h" || isCounted(word))
         ? `${digit} times/`

@@ -43,6 +43,7 @@ const IRRATIONALS = [
 ];
 const LARGEST_COEFFICIENT = 12;
 const PREFIXES = [1e-9, 1e-6, 1e-3, 1e-2, 1e2, 1e3, 1e6];
+const TIME_UNITS = ["min", "h", "day", "month"];
 const MATERIAL_PROPERTIES = "J/mol;J/(mol*K);kg/mol;m^3/mol;J/kg;J/(kg*K);kg/m^3;Pa*s;W/(m*K);K^-1;Pa^-1;Ω*m;K*kg/mol";
 
 export function weakest(supports: readonly Support[]): Support {
