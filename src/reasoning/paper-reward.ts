@@ -12,6 +12,7 @@ import { answerParts, type Gold, type RewardParts, scoreSolution } from "./score
 import type { ReasoningSettings } from "./settings.ts";
 import { chosenValue, type Kind, type Solution } from "./solution.ts";
 
+/** What the first release made of a working. */
 async function countSteps(
   solution: Solution,
   grounds: Grounds & Kind,
@@ -20,8 +21,13 @@ async function countSteps(
   if (solution.trace.length > MAX_STEPS) return { soundSteps: 0, confirmed: false };
   if (grounds.task === "logic") return auditLogic(solution, grounds);
   const steps = solution.trace.flatMap((line) => parseStep(line) ?? []);
-  const { soundSteps } = checkByTable(grounds.question, steps, chosenValue(solution, grounds), formulaTable(formulas));
-  return { soundSteps, confirmed: false };
+  const { soundSteps, verified } = checkByTable(
+    grounds.question,
+    steps,
+    chosenValue(solution, grounds),
+    formulaTable(formulas),
+  );
+  return { soundSteps, confirmed: verified };
 }
 
 /** The parts of a reward whose P3 pays for depth. */

@@ -3,6 +3,7 @@ import type { Finding } from "../core/records.ts";
 import { agreeing, disagreement } from "./against-gold.ts";
 import { type Anchor, anchorGold, INCONCLUSIVE } from "./anchor.ts";
 import { type AnswerRow, isFirstRules } from "./answer-row.ts";
+import { parseLiterally } from "./answers/answer.ts";
 import { blindSolverBinding } from "./blind-solver.ts";
 import type { SolutionContext } from "./checks.ts";
 import { logicOpinion, NO_SYMBOLS } from "./experts.ts";
@@ -100,7 +101,7 @@ export async function reproveAnswer(row: AnswerRow, context: SolutionContext, ru
   if (row.answer !== gold.answer || row.unit !== gold.unit) {
     report("answer", `Its answer is ${formatAnswer(row)}, but gold is ${formatAnswer(gold)}.`);
   }
-  const si = siValueOf(row, context.grounds);
+  const si = siValueOf(row, isFirstRules(row) ? { ...context.grounds, parse: parseLiterally } : context.grounds);
   if (si !== row.si_value) report("si_value", `Its si_value is ${row.si_value}, but the answer gives ${si}.`);
   const { soundSteps } = await context.audit(row);
   if (soundSteps !== verification.sound_steps) {

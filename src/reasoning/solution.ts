@@ -54,7 +54,7 @@ export function looseSolution(reply: string): Solution | null {
 export interface Kind {
   task: TaskName;
   options: readonly string[];
-  /** Only the first release's reward gives one. */
+  /** Given only for the first release's reward and rows. */
   parse?: AnswerParser;
 }
 
@@ -98,5 +98,5 @@ export function formatAnswer({ answer, unit }: Answer): string {
 
 /** A single physics answer as a number in SI units, else null. */
 export function siValueOf(answer: Answer, kind: Kind): number | null {
-  return kind.task === "physics" ? siValue(chosenValue(answer, kind)) : null;
+  return kind.task === "physics" ? siValue(chosenValue(answer, kind), kind.parse) : null;
 }

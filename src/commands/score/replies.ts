@@ -20,8 +20,9 @@ export type ReplyRow = z.infer<typeof ReplyRow>;
 /** Each row of a file of replies with its place, such as "replies.jsonl:14", or what is wrong with it. */
 export async function* readReplies(
   path: string,
+  encoding?: string,
 ): AsyncGenerator<{ place: string } & ({ reply: ReplyRow } | { fault: string })> {
-  for await (const row of readRows(path, (column) => column in ReplyRow.shape)) {
+  for await (const row of readRows(path, (column) => column in ReplyRow.shape, encoding)) {
     const place = `${path}${row.at}`;
     if ("fault" in row) {
       yield { place, fault: row.fault };

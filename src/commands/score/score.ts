@@ -67,7 +67,7 @@ export async function score(options: ScoreOptions): Promise<ScoreReport> {
     preset !== undefined || config.reasoning.working_reward !== undefined,
   );
   const [lines, rewards, unscored]: [string[], number[], string[]] = [[], [], []];
-  for await (const row of readReplies(replies)) {
+  for await (const row of readReplies(replies, config.import.encoding)) {
     if (signal?.aborted) throw interrupted();
     if ("fault" in row) {
       unscored.push(`${row.place}: ${row.fault}`);

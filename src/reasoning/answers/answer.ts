@@ -117,8 +117,8 @@ export function inSi({ written, unit }: Pick<Value, "written" | "unit">): number
 }
 
 /** A single answer as a number in SI units. Null for words, several values, or a unit that isn't known. */
-export function siValue(answer: Answer): number | null {
-  const parsed = parseAnswer(answer);
+export function siValue(answer: Answer, parse = parseAnswer): number | null {
+  const parsed = parse(answer);
   const [value, ...others] = parsed.kind === "values" ? parsed.values : [];
   if (!value || others.length > 0 || (value.unitText !== "" && !value.unit)) return null;
   return Number.isFinite(inSi(value)) ? inSi(value) : null;

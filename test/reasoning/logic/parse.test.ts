@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatFormula } from "../../../src/reasoning/logic/formula.ts";
 import { parseFormula } from "../../../src/reasoning/logic/parse.ts";
+import { tokenizeFormula } from "../../../src/reasoning/logic/tokens.ts";
 
 function read(text) {
   const parsed = parseFormula(text);
@@ -65,4 +66,15 @@ test("any text either fails cleanly or is written back in a form that reads the 
     { seed: 5, numRuns: 4000 },
   );
   expect(parsedCount).toBeGreaterThan(100);
+});
+
+test.each([
+  ["Model(llama-2)", "llama-2", true],
+  ["x = covid-19 → Ill(x)", "covid-19", true],
+  ["Uses(pip, gpt-3.5-turbo)", "gpt-3.5-turbo", true],
+  ["Next(n-1)", "n-1", false],
+  ["total-3 > 5", "total-3", false],
+  ["∀age Older(age, age-3)", "age-3", false],
+])("in %s, %s is one name: %s", (text, name, isName) => {
+  expect(tokenizeFormula(text).some((token) => token.text === name)).toBe(isName);
 });

@@ -14,10 +14,19 @@ export interface CheckedStep {
   support: Support;
   isGrounded: boolean;
   uses: NumberSource[];
+  /** The numbers that are neither earlier results nor plain coefficients. */
+  data: WrittenNumber[];
   computes: boolean;
 }
 
-const UNCHECKED: CheckedStep = { flaw: null, support: "unchecked", isGrounded: false, uses: [], computes: false };
+const UNCHECKED: CheckedStep = {
+  flaw: null,
+  support: "unchecked",
+  isGrounded: false,
+  uses: [],
+  data: [],
+  computes: false,
+};
 const refuted = (flaw: Flaw): CheckedStep => ({ ...UNCHECKED, flaw });
 
 function withValues(
@@ -57,7 +66,9 @@ function exponentsIn(expression: Expression): number[] {
 /** The numbers that are added to the whole, outside any product. */
 function termsIn(expression: Expression): number[] {
   if (expression.kind !== "operation" || !"+-".includes(expression.operator)) return [];
-  return [expression.left, expression.right].flatMap((side) => (side.kind === "number" && !side.unit ? [side.value] : termsIn(side)));
+  return [expression.left, expression.right].flatMap((side) =>
+    side.kind === "number" && !side.unit ? [side.value] : termsIn(side),
+  );
 }
 
 /** Only a short formula with one number for each symbol is sure to be contradicted by its substitution. */
@@ -70,7 +81,11 @@ function contradicts(formulaText: string, substitution: Expression): boolean {
     leaves(formula).length === leaves(substitution).length &&
     symbols.length === literals.length &&
     new Set(symbols).size === symbols.length;
-  return isOneForOne && symbols.length <= 3 && followsFormula({ formula, literals, named: [], computed }) === false;
+  return (
+    isOneForOne &&
+    [2, 3].includes(symbols.length) &&
+    followsFormula({ formula, literals, named: [], computed }) === false
+  );
 }
 
 function checkCalculation(
@@ -81,8 +96,8 @@ function checkCalculation(
 ): CheckedStep {
   const written = formula.match(/(?<![\p{L}\d_.])\d+(?:\.\d+)?/gu) ?? [];
   // A number that a formula merely adds would fit any answer.
-const terms = termsIn(expression);
-const coefficients = [...written.map(Number).filter((value) => !terms.includes(value)), ...exponentsIn(expression)];
+  const terms = termsIn(expression);
+  const coefficients = [...written.map(Number).filter((value) => !terms.includes(value)), ...exponentsIn(expression)];
   const traced = new Map<WrittenNumber, Traced>();
   let stranger: Flaw | undefined;
   for (const number of numbersIn(expression)) {
@@ -94,8 +109,6 @@ const coefficients = [...written.map(Number).filter((value) => !terms.includes(v
   const calculation = { expression, traced, result };
   const flaw = calculationFlaw(calculation);
   if (flaw) return refuted(flaw);
-  if (contradicts(formula, expression))
-    return refuted({ flag: "wrong_formula", message: "The substitution isn't the formula with numbers put in." });
 
   const [only, ...others] = [...traced.keys()].filter(
     ({ value, unit }) => value !== 0 && (value !== 1 || hasDimension(unit)),
@@ -106,6 +119,9 @@ const coefficients = [...written.map(Number).filter((value) => !terms.includes(v
     support: weakest([...traced.values()].map(({ support }) => support)),
     isGrounded: dependsOnData(calculation),
     uses: [...traced.values()].flatMap(({ source }) => source ?? []),
+    data: [...traced].flatMap(([number, { source }]) =>
+      source && source.kind !== "result" && (number.unit || ![0.5, 1, 2].includes(number.value)) ? [number] : [],
+    ),
     computes: !isCopy,
   };
 }
@@ -118,6 +134,7 @@ function checkStatement(result: WrittenNumber, sources: readonly NumberSource[])
       ...UNCHECKED,
       support: "checked",
       isGrounded: found.source?.isGrounded ?? false,
+      data: found.source?.kind === "result" ? [] : [result],
       uses: found.source ? [found.source] : [],
     };
   }
@@ -127,7 +144,7 @@ function checkStatement(result: WrittenNumber, sources: readonly NumberSource[])
 }
 
 /** Traces a step's numbers, and then checks its dimensions and arithmetic. `sources` is all that it may use. */
-export function checkStep({ sides, result }: Equalities, sources: readonly NumberSource[]): CheckedStep {
+export function checkStep({ sides, result, resultText }: Equalities, sources: readonly NumberSource[]): CheckedStep {
   if (!result) return UNCHECKED;
   const earlier = (name: string): WrittenNumber | undefined =>
     sources.findLast(({ step }) => step?.name === name)?.quantity;
@@ -155,11 +172,19 @@ export function checkStep({ sides, result }: Equalities, sources: readonly Numbe
     const followsUnread = index > 2 && (!parsed[2] || symbolsIn(parsed[2]).length > 0);
     const isDoubtful = hasSymbols || followsUnread || (index === 1 && sides.length > 2 && isFormula(1));
     if (outcome.flaw && isDoubtful) return [];
+    if (!outcome.flaw && index === 2 && contradicts(sides[1] ?? "", expression)) {
+      const message = "The substitution isn't the formula with numbers put in.";
+      return [{ outcome: refuted({ flag: "wrong_formula", message }), isWrittenOut: !hasSymbols }];
+    }
     return [{ outcome, isWrittenOut: !hasSymbols }];
   });
   // The substitution that is written out is what the reader sees, so it is judged before any formula.
   const first = outcomes.find(({ isWrittenOut }) => isWrittenOut) ?? outcomes[0];
   if (!first) return sides.length === 1 ? checkStatement(result, sources) : UNCHECKED;
+  // A standard value may be stated in two units.
+  const isStated =
+    /standard value|constant/i.test(resultText) && parsed.every((side) => !side || numbersIn(side).length <= 1);
+  if (first.outcome.flaw && isStated) return checkStatement(result, sources);
   return first.outcome.flaw ? (roundedCount(sides, result, sources) ?? first.outcome) : first.outcome;
 }
 

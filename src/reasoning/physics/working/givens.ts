@@ -99,11 +99,13 @@ export function givensOf(question: string): WrittenNumber[] {
   const { measures } = readQuestion(question);
   return [
     ...writtenNumbers(inDigits),
-...(inDigits === plain ? [] : writtenNumbers(plain)),
+    ...(inDigits === plain ? [] : writtenNumbers(plain)),
     // The solver's reader knows "100π" and "9√3" as one number.
     ...measures
       .filter(({ text }) => /pi|sqrt|\//.test(text))
       .map(({ written, unit }) => ({ ...plainNumber(Math.abs(written)), unit })),
-    ...[...respellings(inDigits, plain), ...wordByWord, ...apart, ...decimalCommas].map((value) => plainNumber(Number(value))),
+    ...[...respellings(inDigits, plain), ...wordByWord, ...apart, ...decimalCommas].map((value) =>
+      plainNumber(Number(value)),
+    ),
   ];
 }

@@ -14,7 +14,9 @@ export interface Equalities {
 const LONGEST_LINE = 2000;
 const NUMBERING = /^(?:step ?\d+[.:)]?|\d+[.)]|[-*•]) /i;
 /** A closing remark: "(standard value)", ", so the lamp is lit". */
-const REMARK = / [([](?:[^()[\]]* )?\p{L}{4,}[^()[\]]*[)\]]$|(?:, | [-#] |\. )\p{L}{2}.*$/u;
+const REMARK = / [([](?:[^()[\]]* )?\p{L}{4,}[^()[\]]*[)\]]$| [-#] \p{L}{2}.*$/u;
+
+const BETWEEN_CHAINS = /(?:;|=>|->|[→⇒⟹]|[,.] | (?:and|so|then|therefore|hence|where) )(?![^()]*\))/;
 
 /** A number with its unit. A fraction, or a multiple of π or of a root, is one number too. */
 export function readNumber(text: string): WrittenNumber | null {
@@ -41,11 +43,11 @@ export function readNumber(text: string): WrittenNumber | null {
 export function equalitiesIn(line: string): Equalities[] {
   if (line.length > LONGEST_LINE) return [];
   const text = plainArithmetic(line).replace(NUMBERING, "");
-  return text.split(/;|=>|->|[→⇒⟹]|(?:, (?:and |so )?| and | so )(?=[\p{L}\d_'/]+ ?=)/u).flatMap((chain) => {
+  return text.split(BETWEEN_CHAINS).flatMap((chain) => {
     const [first = "", ...others] = chain.split(/[=≈≃≅]+/).map((side) => side.trim());
     const resultText = others.pop();
     if (resultText === undefined) return [];
-    const sides = [first.replace(/^.*(?::|,) /, ""), ...others];
+    const sides = [first.replace(/^.*: /, ""), ...others];
     return [{ sides, result: readNumber(resultText), resultText }];
   });
 }

@@ -54,8 +54,8 @@ export function plainArithmetic(text: string): string {
     .replace(/\b(sin|cos|tan)\^(\d) ?\(/g, "$1^$2(")
     .replace(/\b(sin|cos|tan)\^(\d)(\([^()]*\))/g, "($1$3)^$2")
     .replace(/\b4 ?\*? ?pi ?(?:\* ?10\^-7|\*? ?1?e-7)\b/g, "1.256637e-6")
-.replace(/(?<![\w.^])10\^([+-]?\d+)(?![\d.]*[.^]\d)/g, "1e$1")
-.replace(/\blog_(?=10|2)/g, "log")
+    .replace(/(?<![\w.^])10\^([+-]?\d+)(?![\d.]*[.^]\d)/g, "1e$1")
+    .replace(/\blog_(?=10|2)/g, "log")
     .replace(/(?<![\p{L}\d_] ?)e\^/gu, "exp(1)^");
 }
 

@@ -15,8 +15,8 @@ export interface NumberSource {
   support: Support;
   /** Whether it depends on the question or a constant, and not on coefficients alone. */
   isGrounded: boolean;
-  /** For a result: its step's left side, what the step used, and whether it did more than repeat a value. */
-  step?: { name: string; uses: NumberSource[]; computes: boolean };
+  /** For a result: its step's left side, the sources that it used, the data that it brought in, and whether it did more than repeat a value. */
+  step?: { name: string; uses: NumberSource[]; data: WrittenNumber[]; computes: boolean };
 }
 
 /** A number of a step. `source` is null for a coefficient, and for a number that can be neither traced nor refuted. */
@@ -83,8 +83,13 @@ function comesFrom(number: WrittenNumber, { kind, quantity }: NumberSource): boo
         : kind === "constant" && /mol|kg/.test(own.text)
           ? [1e-3]
           : [];
+    const asTimes =
+      kind === "given" && own.factor >= 60
+        ? TIME_UNITS.flatMap((name) => valuesIn(quantity, parseUnit(name) ?? own))
+        : [];
     return [
       quantity.value,
+      ...asTimes,
       ...inSi,
       ...valuesIn(quantity, number.unit ?? NO_UNIT),
       ...rescaled.map((prefix) => prefix * quantity.value),

@@ -48,7 +48,7 @@ function asValue({ value, text, unit }: WrittenNumber): Value {
 }
 
 /** Whether a result gives a value of the answer: as it stands, as a magnitude, or rounded as the question asks. */
-function gives({ quantity }: NumberSource, answer: Value, question: string): boolean {
+function gives(quantity: WrittenNumber, answer: Value, question: string): boolean {
   const result = asValue(quantity);
   const wanted = answer.unit ? answer : { ...answer, unitText: "" };
   if ([result.written, Math.abs(result.written)].some((written) => sameValue({ ...result, written }, wanted)))
@@ -67,7 +67,19 @@ function gives({ quantity }: NumberSource, answer: Value, question: string): boo
 function stepsBehind(results: readonly NumberSource[]): NumberSource[] {
   const found = new Set(results);
   for (const { step } of found) for (const used of step?.uses ?? []) found.add(used);
-  return [...found].filter(({ step }) => step?.computes);
+  return [...found].filter(({ step }) => step);
+}
+
+/** Whether a result was worked out from the question, and not from its own value, doubled and halved again. */
+function isWorkedOut(end: NumberSource): boolean {
+  const steps = stepsBehind([end]).flatMap(({ step }) => step ?? []);
+  const data = steps.flatMap((step) => step.data);
+  const isCircular =
+    data.length > 0 &&
+    data.every((number) =>
+      sameValue(asValue(number), asValue({ ...end.quantity, value: Math.abs(end.quantity.value) })),
+    );
+  return end.isGrounded && steps.some(({ computes }) => computes) && !isCircular;
 }
 
 /** Checks each line in turn. A result is passed on even when its step is wrong, so that a fault is blamed once. */
@@ -81,9 +93,9 @@ function checkLines(
   for (const [index, line] of lines.entries()) {
     const chains = equalitiesIn(line).slice(0, 6);
     for (const chain of chains) {
-      const { flaw, support, isGrounded, uses, computes } = checkStep(chain, [...known, ...results]);
+      const { flaw, support, isGrounded, uses, data, computes } = checkStep(chain, [...known, ...results]);
       if (flaw) findings.push({ ...flaw, message: `Step ${index + 1}: ${flaw.message}` });
-      const step = { name: chain.sides[0] ?? "", uses, computes };
+      const step = { name: chain.sides[0] ?? "", uses, data, computes };
       const stated = chain.result ? [chain.result] : givensOf(chain.resultText).slice(0, 4);
       results.push(
         ...stated.map((quantity): NumberSource => ({ kind: "result", quantity, support, isGrounded, step })),
@@ -116,10 +128,10 @@ export function checkWorking(
     };
   }
   // A working may go on to check its answer, so the answer needn't be its last result.
-  const isSound = (end: NumberSource): boolean => end.isGrounded && stepsBehind([end]).length > 0;
+
   const ends = values.flatMap((value) => {
-    const reaching = results.filter((result) => gives(result, value, question));
-    return reaching.find((end) => isSound(end) && end.support === "checked") ?? reaching.at(-1) ?? [];
+    const reaching = results.filter((result) => gives(result.quantity, value, question));
+    return reaching.find((end) => isWorkedOut(end) && end.support === "checked") ?? reaching.at(-1) ?? [];
   });
   if (ends.length < values.length && endsInResult) {
     const said = shorten(`${answer.answer} ${answer.unit}`.trim(), 60);
@@ -129,8 +141,11 @@ export function checkWorking(
     });
   }
   const roots = ends.length > 0 ? ends : [last];
-  const sound = stepsBehind(roots).filter(({ support, isGrounded }) => support === "checked" && isGrounded);
-  const reaches = findings.length === 0 && values.length > 0 && ends.length === values.length && ends.every(isSound);
+  const sound = stepsBehind(roots).filter(
+    ({ step, support, isGrounded }) => step?.computes && support === "checked" && isGrounded,
+  );
+  const reaches =
+    findings.length === 0 && values.length > 0 && ends.length === values.length && ends.every(isWorkedOut);
   return {
     findings,
     soundSteps: new Set(sound.map(({ quantity }) => show(quantity))).size,
