@@ -6,9 +6,10 @@ import { parseArgs } from "node:util";
 import { uniform } from "../src/core/random.ts";
 import { readProblems } from "../src/inputs/problems.ts";
 import { sameAnswer } from "../src/reasoning/answers/equivalence.ts";
+import { audit } from "../src/reasoning/audit.ts";
+import { NO_FORMULAS } from "../src/reasoning/physics/formula-schema.ts";
 import { solvePhysics } from "../src/reasoning/physics/solve.ts";
 import { formatStep } from "../src/reasoning/physics/step.ts";
-import { checkWorking } from "../src/reasoning/physics/working/working.ts";
 
 /** Fixed here, apart from the product's split, so that the rows that the solver was built on never change sides. */
 function sideOf(question: string): string {
@@ -31,17 +32,27 @@ const { problems, rejected } = await readProblems(positionals);
 for (const { reason } of rejected) console.log(`unreadable: ${reason}`);
 const chosen = problems.filter(({ question }) => !values.side || sideOf(question) === values.side);
 
-const answered = chosen.flatMap((problem) => {
+const answered: { isRight: boolean; verified: boolean; isSure: boolean }[] = [];
+for (const problem of chosen) {
   const solution = solvePhysics(problem.question);
-  if (solution.kind === "abstention") return [];
+  if (solution.kind === "abstention") continue;
   const isRight = sameAnswer(solution, problem);
   if (!isRight) {
     const gold = `${problem.answer} ${problem.unit}`;
     console.log(`disagree: ${problem.id}: gold ${gold}\n  ${problem.question}\n  ${solution.explanation}`);
   }
-  const verified = checkWorking(problem.question, solution.steps.map(formatStep), solution).support === "checked";
-  return [{ isRight, verified, isSure: solution.confidence >= 0.98 }];
-});
+  const written = { ...solution, premises: [], trace: solution.steps.map(formatStep) };
+  const grounds = {
+    task: "physics" as const,
+    question: problem.question,
+    options: [],
+    premises_fol: [],
+    goals_fol: [],
+  };
+  const { confirmed, findings } = await audit(written, grounds, NO_FORMULAS);
+  if (!confirmed) console.log(`unconfirmed: ${problem.id}: ${findings[0]?.message ?? ""} ${written.trace.join("; ")}`);
+  answered.push({ isRight, verified: confirmed, isSure: solution.confidence >= 0.98 });
+}
 
 const sure = answered.filter(({ isSure }) => isSure);
 console.log(`\nAnswered: ${share(answered.length, chosen.length)}`);

@@ -6,6 +6,8 @@ import { auditLogic } from "./logic/audit.ts";
 import type { Formulas } from "./physics/formula-schema.ts";
 import { formulaTable } from "./physics/formulas.ts";
 import { solvePhysics } from "./physics/solve.ts";
+import { parseStep } from "./physics/step.ts";
+import { checkByTable } from "./physics/table-steps/working.ts";
 import { checkWorking } from "./physics/working/working.ts";
 import { chosenValue, type Solution } from "./solution.ts";
 
@@ -28,16 +30,17 @@ export async function auditWorking(solution: Solution, grounds: Grounds, formula
     return { findings, soundSteps, confirmed: confirmed && findings.length === 0, restsOnRecall: false };
   }
   const answer = chosenValue(solution, grounds);
-  const { findings, soundSteps, support } = checkWorking(
-    grounds.question,
-    solution.trace,
-    answer,
-    formulaTable(formulas),
-  );
+  const table = formulaTable(formulas);
+  const { findings, soundSteps, support } = checkWorking(grounds.question, solution.trace, answer, table);
+  // An answer that a law merely copies from the question, as Z = R at resonance, has no arithmetic to follow.
+  const isByLaw = (): boolean => {
+    const steps = solution.trace.map(parseStep);
+    return steps.every((step) => step !== null) && checkByTable(grounds.question, steps, answer, table).verified;
+  };
   return {
     findings: findings.map(({ flag, message }) => ({ check: flag, message })),
     soundSteps,
-    confirmed: support === "checked",
+    confirmed: support === "checked" || (findings.length === 0 && isByLaw()),
     restsOnRecall: support === "recalled",
   };
 }

@@ -21,13 +21,8 @@ async function countSteps(
   if (solution.trace.length > MAX_STEPS) return { soundSteps: 0, confirmed: false };
   if (grounds.task === "logic") return auditLogic(solution, grounds);
   const steps = solution.trace.flatMap((line) => parseStep(line) ?? []);
-  const { soundSteps, verified } = checkByTable(
-    grounds.question,
-    steps,
-    chosenValue(solution, grounds),
-    formulaTable(formulas),
-  );
-  return { soundSteps, confirmed: verified };
+  const { soundSteps } = checkByTable(grounds.question, steps, chosenValue(solution, grounds), formulaTable(formulas));
+  return { soundSteps, confirmed: false };
 }
 
 /** The parts of a reward whose P3 pays for depth. */

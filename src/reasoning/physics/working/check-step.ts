@@ -100,8 +100,14 @@ function checkCalculation(
   const coefficients = [...written.map(Number).filter((value) => !terms.includes(value)), ...exponentsIn(expression)];
   const traced = new Map<WrittenNumber, Traced>();
   let stranger: Flaw | undefined;
+  // A result that the formula names is what its number means, even if the question has the same number.
+  const symbols: string[] = formula.match(/[\p{L}\d_']+/gu) ?? [];
+  const named = symbols.flatMap((symbol) => sources.findLast(({ step }) => step?.name === symbol) ?? []);
   for (const number of numbersIn(expression)) {
-    const found = traceNumber({ ...number, value: Math.abs(number.value) }, coefficients, sources);
+    const traceTo = (among: readonly NumberSource[]): Traced | Flaw =>
+      traceNumber({ ...number, value: Math.abs(number.value) }, coefficients, among);
+    const asNamed = traceTo(named);
+    const found = "source" in asNamed && asNamed.source && asNamed.support !== "checked" ? asNamed : traceTo(sources);
     if ("flag" in found) stranger ??= found;
     else traced.set(number, found);
   }
