@@ -116,7 +116,7 @@ test("a row that can't be scored is named, and the others are scored", async () 
 
 test("nothing is written over an input or a stranger's file, or when nothing was scored", async () => {
   const replies = [reply("pens", "126", HONEST)];
-  await expect(scored(replies, { out: PROBLEMS })).rejects.toThrow("also an input");
+  await expect(scored(replies, { out: PROBLEMS })).rejects.toThrow("is an input");
   await expect(scored(replies, { out: saved([{ note: "mine" }]) })).rejects.toThrow("--force");
   const out = join(folder, "none.jsonl");
   await expect(scored([], { out })).rejects.toThrow("No reply could be scored");

@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadConfig } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { interrupted, messageOf, UserError } from "../../core/errors.ts";
-import { jsonLines } from "../../core/json-rows.ts";
 import { mean } from "../../core/summaries.ts";
+import { guardWrites } from "../../corpus/guard.ts";
+import { hasFields, holdsOnly } from "../../corpus/recognition.ts";
+import { pendingPathOf } from "../../corpus/replacement.ts";
 import { readScorers } from "./items.ts";
 import { readReplies } from "./replies.ts";
 
@@ -26,31 +28,19 @@ export interface ScoreReport {
   unscored: string[];
 }
 
-async function holdsOtherRows(path: string): Promise<boolean> {
-  for await (const row of jsonLines(path))
-    return !("fields" in row && "reward" in row.fields && "findings" in row.fields);
-  return false;
-}
-
 async function checkFiles({ inputs, replies, out, force }: ScoreOptions): Promise<void> {
   if (!statSync(replies, { throwIfNoEntry: false })?.isFile()) {
     throw new UserError(`${replies} is no file. Give --replies a file whose rows have "id", "item" and "reply".`);
   }
-  if (!existsSync(out)) return;
-  if (statSync(out).isDirectory()) throw new UserError(`${out} is a folder. Give --out a file, such as scores.jsonl.`);
-  if ([...inputs, replies].some((input) => existsSync(input) && realpathSync(input) === realpathSync(out))) {
-    throw new UserError(`${out} is also an input, and would be overwritten. Give --out another file.`);
-  }
-  if (!force && (await holdsOtherRows(out))) {
-    throw new UserError(`${out} holds something other than scores. Give --out another file, or add --force.`);
-  }
+  const targets = [{ path: out, isOwn: () => holdsOnly(out, hasFields("id", "reward", "findings")) }];
+  await guardWrites({ command: "score", targets, named: [...inputs, replies], force });
 }
 
 function writeLines(out: string, lines: readonly string[]): void {
   try {
     mkdirSync(dirname(out), { recursive: true });
-    writeFileSync(`${out}.staged`, lines.join(""));
-    renameSync(`${out}.staged`, out);
+    writeFileSync(pendingPathOf(out), lines.join(""));
+    renameSync(pendingPathOf(out), out);
   } catch (error) {
     throw new UserError(`Cannot write ${out}: ${messageOf(error)}. Give --out a file that can be written.`);
   }
