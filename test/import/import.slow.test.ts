@@ -100,7 +100,7 @@ test("a teacher's folder and a spreadsheet of the same task give fixes in the st
 
 test("a program's mutants are distinct, and share its group and split", async () => {
   const program = { task_id: 1, text: "Sum the numbers.", code: TOTAL, test_list: ["assert total([1, 2, 4]) == 7"] };
-  const input = fileOf("a.jsonl", jsonl([program, total]));
+  const input = fileOf("a.jsonl", jsonl([{ ...program, challenge_test_list: [] }, total]));
   const report = await importInputs({ inputs: [input], out: besides(input), sandbox, inject: 3 });
   const rows = rowsOf(report.files.out);
   expect(rows.filter(({ source }) => source === "MBPP")).toHaveLength(3);
