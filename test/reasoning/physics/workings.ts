@@ -284,6 +284,8 @@ export const REFUTED = [
 const PENS = "A box holds 14 pens. How many do 9 boxes hold?";
 
 export const UNCHECKED = [
+  ["A cyclist covers 48 km in 4 h. How far does she go in 7 h?", "84 km", "d = 7 * 10 + 7 + 7 = 84"],
+  ["A current of 2 A flows through 35 Ω. Find the voltage.", "70 V", "V = 35 + 35 = 70 V"],
   [
     "Resistors of 3 Ω and 5 Ω are joined.",
     "8 Ω",

@@ -1,11 +1,13 @@
 import { shorten } from "../../../core/text.ts";
 import { type Answer, parseAnswer, roundingOf, type Value } from "../../answers/answer.ts";
 import { sameValue } from "../../answers/equivalence.ts";
+import { DIMENSIONLESS } from "../../answers/units.ts";
 import { takeRequest } from "../answer-format.ts";
 import { formulaTable } from "../formulas.ts";
 import type { Flaw } from "../recompute.ts";
 import type { FormulaTable } from "../table.ts";
 import { checkStep } from "./check-step.ts";
+import { canGiveDimension } from "./dimensions.ts";
 import { givensOf, plainNumber } from "./givens.ts";
 import { equalitiesIn, readNumber } from "./line.ts";
 import { hasDimension, plainArithmetic, show, type WrittenNumber } from "./numbers.ts";
@@ -82,6 +84,16 @@ function isWorkedOut(end: NumberSource): boolean {
   return end.isGrounded && steps.some(({ computes }) => computes) && !isCircular;
 }
 
+/** The data that a result rests on. A number that is in the question twice may be either, and a factor of 1 is left out. */
+function dataBehind(end: NumberSource, known: readonly NumberSource[]): WrittenNumber[] {
+  const steps = stepsBehind([end]).flatMap(({ step }) => step ?? []);
+  const used = steps.flatMap(({ uses }) => uses.filter(({ kind }) => kind === "given" || kind === "constant"));
+  const isMeant = ({ kind, quantity: { value, unit } }: NumberSource): boolean =>
+    kind === "given" && hasDimension(unit) && (value === 1 || used.some(({ quantity }) => quantity.value === value));
+  const written = steps.flatMap(({ data }) => data.filter(({ unit }) => hasDimension(unit)));
+  return [...written, ...[...used, ...known.filter(isMeant)].map(({ quantity }) => quantity)];
+}
+
 /** Checks each line in turn. A result is passed on even when its step is wrong, so that a fault is blamed once. */
 function checkLines(
   lines: readonly string[],
@@ -116,7 +128,8 @@ export function checkWorking(
   answer: Answer,
   table: FormulaTable = formulaTable(),
 ): WorkingReport {
-  const { results, findings, endsInResult } = checkLines(lines, sourcesOf(question, table));
+  const known = sourcesOf(question, table);
+  const { results, findings, endsInResult } = checkLines(lines, known);
   const values = valuesOf(answer);
   const last = results.at(-1);
   if (!last) {
@@ -128,7 +141,6 @@ export function checkWorking(
     };
   }
   // A working may go on to check its answer, so the answer needn't be its last result.
-
   const ends = values.flatMap((value) => {
     const reaching = results.filter((result) => gives(result.quantity, value, question));
     return reaching.find((end) => isWorkedOut(end) && end.support === "checked") ?? reaching.at(-1) ?? [];
@@ -144,8 +156,11 @@ export function checkWorking(
   const sound = stepsBehind(roots).filter(
     ({ step, support, isGrounded }) => step?.computes && support === "checked" && isGrounded,
   );
-  const reaches =
-    findings.length === 0 && values.length > 0 && ends.length === values.length && ends.every(isWorkedOut);
+  // A recalled value isn't among the data, and may supply any dimension.
+  const fitsUnit = (end: NumberSource, at: number): boolean =>
+    end.support !== "checked" || canGiveDimension(dataBehind(end, known), values[at]?.unit?.dimension ?? DIMENSIONLESS);
+  const reachesAll = values.length > 0 && ends.length === values.length;
+  const reaches = findings.length === 0 && reachesAll && ends.every(isWorkedOut) && ends.every(fitsUnit);
   return {
     findings,
     soundSteps: new Set(sound.map(({ quantity }) => show(quantity))).size,
