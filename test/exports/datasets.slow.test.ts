@@ -34,14 +34,14 @@ async function awkwardRun() {
   leadWith("dialogues.jsonl", ({ turns }) => ({ turns: turns.slice(0, 1) }));
   leadWith("answers.jsonl", () => ({ si_value: null, premises: [], trace: [] }));
   leadWith("rlvr/train.jsonl", () => ({ premises: [], premises_fol: [], goals_fol: [] }));
-  const rejection = { id: "x", stage: "plan", check: "c", reason: 'a "b"\n\u2028', drafts: [] };
+  const rejection = { id: "x", stage: "plan", check: "c", reason: 'a "b"\n\u2028', drafts: [], rules: [] };
   editRows(dir, "rejected.jsonl", () => [
     { ...rejection, drafts: [{ text: "t", findings: [{ check: "c", message: "m" }] }] },
   ]);
   leadWith("rejected.jsonl", () => rejection);
   const report = JSON.parse(readFileSync(join(dir, "report.json"), "utf8"));
   report.files["rejected.jsonl"] = 41;
-  writeFileSync(join(dir, "README.md"), datasetCard(report, readManifest(dir), {}));
+  writeFileSync(join(dir, "README.md"), datasetCard(report, readManifest(dir), {}, true));
   return dir;
 }
 

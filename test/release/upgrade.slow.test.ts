@@ -52,7 +52,7 @@ async function expectOldItems(folder) {
   for (const file of ["dialogues.jsonl", "answers.jsonl", "rejected.jsonl"]) {
     expect(withoutRules(join(folder, file))).toMatchObject(rowsOf(frozen("run", file)));
   }
-  expect(rowsOf(join(folder, "dialogues.jsonl")).flatMap(({ rules }) => rules)).toEqual([]);
+  expect(rowsOf(join(folder, "dialogues.jsonl")).flatMap(({ rules }) => rules ?? [])).toEqual([]);
 }
 
 test("under other rules the run keeps its items with no call, and verifies with remarks", async () => {
