@@ -3,7 +3,7 @@ import { type Pricer, pricerOf, worstCost } from "../models/prices.ts";
 import { likelyTokens } from "../models/query.ts";
 import { type ExtraRoles, modelLabel, type RoleModel, resolveRole } from "../models/roles.ts";
 import type { ModelSettings } from "../models/settings.ts";
-import type { AgentSpend, Store, Usage } from "../store/store.ts";
+import type { AgentSpend, Store, TokenCounts, Usage } from "../store/store.ts";
 import type { AnyBinding } from "./agents.ts";
 import { type CallCounts, playedBindings, type TaskContext, type UpcomingTask } from "./task.ts";
 
@@ -59,7 +59,7 @@ export function pendingTaskOf(upcoming: UpcomingTask): PendingTask {
 
 function meanUsage(rows: readonly AgentSpend[]): Usage {
   const calls = sumBy(rows, (row) => row.calls);
-  const mean = (field: keyof Usage): number => sumBy(rows, (row) => row[field]) / calls;
+  const mean = (field: keyof TokenCounts): number => sumBy(rows, (row) => row[field]) / calls;
   return {
     prompt_tokens: mean("prompt_tokens"),
     cached_tokens: mean("cached_tokens"),

@@ -1,41 +1,58 @@
-import type { TieredPrices } from "@pydantic/genai-prices";
 import { ROLES } from "../../agents/agent.ts";
 import { UserError } from "../core/errors.ts";
 import type { Usage } from "../store/store.ts";
+import { type PriceList, priceListOf, type Rate, type Rates } from "./price-list.ts";
 import { type ExtraRoles, type RoleModel, resolveRole } from "./roles.ts";
 import type { ModelSettings } from "./settings.ts";
 
-/** What one call's tokens cost, in US dollars. Some prices rise with a prompt's length, so don't pass it a total. */
-export type Pricer = (usage: Usage) => number;
+/**
+ * What one call's tokens cost, in US dollars. Some prices rise with a prompt's length, so don't pass it a total.
+ * Some change with the hour, and then it is the highest since `sentAt` (a `Date.now()`).
+ */
+export type Pricer = (usage: Usage, sentAt?: number) => number;
 
-type Rate = number | Pick<TieredPrices, "base" | "tiers">;
+const DAY_MS = 86_400_000;
 
-function pricerFrom(input: Rate, cached: Rate, output: Rate): Pricer {
-  return ({ prompt_tokens, cached_tokens, completion_tokens }) => {
-    const at = (rate: Rate): number =>
-      typeof rate === "number" ? rate : (rate.tiers.findLast(({ start }) => prompt_tokens > start)?.price ?? rate.base);
-    const fresh = prompt_tokens - cached_tokens;
-    return (fresh * at(input) + cached_tokens * at(cached) + completion_tokens * at(output)) / 1e6;
+function costAt(rates: Rates, usage: Usage): number {
+  const { prompt_tokens, cached_tokens, cache_write_tokens = 0, cache_write_1h_tokens = 0 } = usage;
+  const at = (rate: Rate): number =>
+    typeof rate === "number" ? rate : (rate.tiers.findLast(({ start }) => prompt_tokens > start)?.price ?? rate.base);
+  const prompt =
+    Math.max(0, prompt_tokens - cached_tokens - cache_write_tokens) * at(rates.input) +
+    cached_tokens * at(rates.cached) +
+    Math.max(0, cache_write_tokens - cache_write_1h_tokens) * at(rates.written) +
+    cache_write_1h_tokens * at(rates.writtenForAnHour);
+  return (prompt + usage.completion_tokens * at(rates.output)) / 1e6;
+}
+
+function pricerFrom({ ratesBetween }: PriceList, askedTier: string): Pricer {
+  return (usage, sentAt) => {
+    const now = Date.now();
+    // A server that doesn't say which tier it served may have obeyed the request, or ignored it.
+    const tiers = usage.tier === undefined ? ["default", askedTier] : [usage.tier];
+    return Math.max(
+      ...tiers.flatMap((tier) => ratesBetween(tier, sentAt ?? now, now)).map((one) => costAt(one, usage)),
+    );
   };
 }
 
-/** The stated price, else the endpoint's listed one, else the maker's: a gateway usually passes that on. */
-export async function pricerOf({ price, name, base_url }: RoleModel): Promise<Pricer | null> {
-  if (price) return pricerFrom(price.input, price.cached_input ?? price.input, price.output);
-  const { calcPrice } = await import("@pydantic/genai-prices");
-  const listed =
-    calcPrice({}, name, { providerApiUrl: base_url }) ??
-    calcPrice({}, name) ??
-    calcPrice({}, name, { providerId: "openai" });
-  const { input_mtok: input, cache_read_mtok: cached, output_mtok: output } = listed?.model_price ?? {};
-  return input === undefined ? null : pricerFrom(input, cached ?? input, output ?? 0);
+/** Null when the model's price isn't known. */
+export async function pricerOf(model: RoleModel): Promise<Pricer | null> {
+  const list = await priceListOf(model);
+  return list && pricerFrom(list, String(model.extra_body?.service_tier ?? "default"));
 }
 
-/** The most that a call within these bounds can cost. */
-export function worstCost(pricer: Pricer, prompt_tokens: number, completion_tokens: number): number {
-  return Math.max(
-    ...[0, prompt_tokens].map((cached_tokens) => pricer({ prompt_tokens, cached_tokens, completion_tokens })),
-  );
+/** The most that a call within these bounds can cost, at any hour. Give `tier` only where it is certain. */
+export function worstCost(pricer: Pricer, prompt_tokens: number, completion_tokens: number, tier?: string): number {
+  const fresh = { prompt_tokens, cached_tokens: 0, completion_tokens, ...(tier && { tier }) };
+  const written = { ...fresh, cache_write_tokens: prompt_tokens };
+  const ways = [
+    fresh,
+    { ...fresh, cached_tokens: prompt_tokens },
+    written,
+    { ...written, cache_write_1h_tokens: prompt_tokens },
+  ];
+  return Math.max(...ways.map((usage) => pricer(usage, Date.now() - DAY_MS)));
 }
 
 export function unknownPrice({ name, role }: RoleModel): UserError {

@@ -34,7 +34,12 @@ const ModelOptions = z
       .max(86_400)
       .describe("For a whole answer. Default: 600, and less once the model's pace is known."),
     price: z
-      .strictObject({ input: dollars, cached_input: dollars.optional(), output: dollars })
+      .strictObject({
+        input: dollars,
+        cached_input: dollars.optional(),
+        cache_write: dollars.optional(),
+        output: dollars,
+      })
       .describe("US dollars for a million tokens. Default: the listed price, where there is one."),
     requests_per_minute: z.number().positive().describe("Shared by the roles with this model and endpoint."),
     tokens_per_minute: z.number().positive().describe("Counts each prompt and its cap, as providers do."),

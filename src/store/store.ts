@@ -1,11 +1,22 @@
 import { sumBy } from "es-toolkit/math";
 
-export interface Usage {
-  /** Includes the cached ones. */
+export interface TokenCounts {
+  /** Includes those that were read from the provider's cache, or written to it. */
   prompt_tokens: number;
   cached_tokens: number;
   /** Includes the reasoning ones. */
   completion_tokens: number;
+}
+
+/** All that one call's price depends on. */
+export interface Usage extends TokenCounts {
+  cache_write_tokens?: number;
+  /** Those of the written ones that are kept for an hour, at a higher price. */
+  cache_write_1h_tokens?: number;
+  /** The tier that the provider says it served, such as "flex", or "batch". It may not be the one asked for. */
+  tier?: string;
+  /** The server reported no count, so these are guesses, and the call is charged the most that it could cost. */
+  estimated?: true;
 }
 
 /** A model's answer, stored before anything uses it. */
@@ -36,7 +47,7 @@ export interface StoredOutcome {
   outcome: unknown;
 }
 
-export interface AgentSpend extends Usage {
+export interface AgentSpend extends TokenCounts {
   agent: string;
   model: string;
   calls: number;
