@@ -5,7 +5,7 @@ import { ruling } from "./ruling.ts";
 export const dialogueVerifier = {
   name: "dialogue_verifier",
   role: "verifier",
-  inputs: ["problem", "tests", "buggy_code", "correct_code", "bugs", "plan", "dialogue"],
+  inputs: ["states", "problem", "tests", "buggy_code", "correct_code", "bugs", "plan", "dialogue"],
   output: ruling,
   maxTokens: 3000,
 } as const satisfies Agent;

@@ -5,7 +5,7 @@ import { tutor } from "./tutor.ts";
 export const generalTutor = {
   name: "general_tutor",
   role: "tutor",
-  inputs: ["problem", "tests", "buggy_code", "history", "latest_code", "result"],
+  inputs: ["states", "problem", "tests", "buggy_code", "history", "latest_code", "result"],
   output: tutor.output.omit({ decisions: true }),
   maxTokens: 3000,
 } as const satisfies Agent;

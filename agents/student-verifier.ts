@@ -6,6 +6,7 @@ export const studentVerifier = {
   name: "student_verifier",
   role: "verifier",
   inputs: [
+    "states",
     "problem",
     "tests",
     "buggy_code",

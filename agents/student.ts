@@ -6,6 +6,7 @@ export const student = {
   name: "student",
   role: "student",
   inputs: [
+    "states",
     "problem",
     "tests",
     "buggy_code",

@@ -5,7 +5,7 @@ import { tutor } from "./tutor.ts";
 export const trainedTutor = {
   name: "trained_tutor",
   role: "tutor",
-  inputs: ["problem", "tests", "buggy_code", "plan", "history", "latest_code", "result", "progress"],
+  inputs: ["states", "problem", "tests", "buggy_code", "plan", "history", "latest_code", "result", "progress"],
   output: tutor.output,
   maxTokens: 3000,
 } as const satisfies Agent;

@@ -6,6 +6,7 @@ export const tutorVerifier = {
   name: "tutor_verifier",
   role: "verifier",
   inputs: [
+    "states",
     "problem",
     "tests",
     "buggy_code",

@@ -7,6 +7,7 @@ export const tutor = {
   name: "tutor",
   role: "tutor",
   inputs: [
+    "states",
     "problem",
     "tests",
     "buggy_code",

@@ -2,7 +2,7 @@ import type { EvaluationForecast } from "../commands/evaluate/evaluate.ts";
 import { plural } from "../core/text.ts";
 import type { Comparison, Contrast, EvaluationReport, TutorReport } from "../evaluation/report.ts";
 import { DIMENSIONS } from "../evaluation/rows.ts";
-import { State } from "../tutoring/states.ts";
+import { statesWith } from "../tutoring/states.ts";
 import { forecastLines } from "./forecast-summary.ts";
 import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
 
@@ -47,8 +47,12 @@ const OUTCOME_ROWS: Row[] = [
 
 const SCORE_ROWS = DIMENSIONS.map((name): Row => [words(name), ({ scores }) => decimal(scores[name], 3)]);
 
-function stateRows(cell: (row: TutorReport["by_state"][number] | undefined) => string): Row[] {
-  return State.options.map((state) => [state, ({ by_state }) => cell(by_state.find((row) => row.state === state))]);
+function stateRows(
+  tutors: readonly TutorReport[],
+  cell: (row: TutorReport["by_state"][number] | undefined) => string,
+): Row[] {
+  const states = statesWith(tutors.flatMap(({ by_state }) => by_state.map(({ state }) => state)));
+  return states.map((state) => [state, ({ by_state }) => cell(by_state.find((row) => row.state === state))]);
 }
 
 function sliceLines(tutors: readonly TutorReport[], key: "by_bug_count" | "by_variant"): string[] {
@@ -106,8 +110,8 @@ function setbackLines(title: string, setbacks: EvaluationReport["errored"]): str
 
 function tableLines(report: EvaluationReport): string[] {
   const { tutors } = report;
-  const accuracy = stateRows((row) => share(row?.accuracy));
-  const feedback = stateRows((row) => decimal(row?.adaptive_feedback));
+  const accuracy = stateRows(tutors, (row) => share(row?.accuracy));
+  const feedback = stateRows(tutors, (row) => decimal(row?.adaptive_feedback));
   return [
     ...section("Outcomes", sideBySide(tutors, OUTCOME_ROWS)),
     ...section("The judge's scores, from 0 to 2", sideBySide(tutors, SCORE_ROWS)),

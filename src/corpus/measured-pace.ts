@@ -95,10 +95,10 @@ export async function measurePace(folder: string, { settings }: Manifest): Promi
       countEndings(endings, attempt);
       counts[attempt.ending]++;
       roundCalls += sum(attempt.turns.map(callsOfTurn)) + callsOf(attempt.failed);
-      for (const { state } of attempt.turns) rounds[state].survived++;
+      for (const { state } of attempt.turns) rounds[state as "start"].survived++;
       if (attempt.ending !== "turn") continue;
       const place = { seed: settings.seed, item: id, attempt: index + 1, round: attempt.turns.length + 1 };
-      rounds[stateAt(drawnMix(settings.tutoring, variant), place)].lost++;
+      rounds[stateAt(drawnMix(settings.tutoring, variant), place) as "start"].lost++;
     }
   }
   if (counts.accepted === 0) {

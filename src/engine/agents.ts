@@ -17,6 +17,8 @@ export interface AgentBinding<Input, Output> {
   /** Whether the config's `checks` can turn it off by name, as it can a verifier. */
   readonly isOptional?: true;
   fill(input: Input): Record<string, string>;
+  /** The shape of its answer, where the input widens the agent's. */
+  outputFor?(input: Input): Agent<Output>["output"];
   /** Verifiers have none: the offline cast doesn't pretend to have an opinion. */
   offline?(input: Input, key: RandomKey): Output | Promise<Output>;
 }
@@ -84,7 +86,7 @@ export function createAgentRunner(models: Models, templates: Templates, seed: nu
         agent: agent.name,
         role: roleOf(binding),
         messages: feedback ? withFeedback(messages, feedback, templates) : messages,
-        output: agent.output,
+        output: binding.outputFor?.(input) ?? agent.output,
         maxTokens: agent.maxTokens,
         seed,
       });

@@ -5,6 +5,7 @@ import type { AdmittedCase } from "../cases/case.ts";
 import type { AgentBinding } from "../engine/agents.ts";
 import type { TutorContext, TutorTurn } from "../tutoring/checks/tutor-checks.ts";
 import type { Plan, Step } from "../tutoring/dialogue.ts";
+import { answerWith } from "../tutoring/states.ts";
 import { trainedPlannerValues, trainedTutorValues } from "../tutoring/training-records.ts";
 import type { TutorUnderTest } from "./tutors.ts";
 
@@ -29,8 +30,14 @@ export function deployedTutor({
   templates,
 }: Deployment): AgentBinding<Pick<TutorContext, "dialogue">, TutorAnswer> {
   const fill = ({ dialogue }: Pick<TutorContext, "dialogue">): Record<string, string> => trainedTutorValues(dialogue);
-  if (plans === "none") return { agent: generalTutor, role, fill };
-  return { agent: trainedTutor, role, template: templates[trainedTutor.name], fill };
+  const agent = plans === "none" ? generalTutor : trainedTutor;
+  return {
+    agent,
+    role,
+    ...(plans !== "none" && { template: templates[trainedTutor.name] }),
+    fill,
+    outputFor: ({ dialogue }) => answerWith<TutorAnswer>(agent.output, dialogue.states),
+  };
 }
 
 export function deployedPlanner({ role, templates }: Deployment): AgentBinding<AdmittedCase, WrittenPlan> {

@@ -1,10 +1,12 @@
 import type { AdmittedCase, Assessment, BugStatus } from "../cases/case.ts";
 import type { Plan, Step, Turn } from "./dialogue.ts";
+import type { OwnStates } from "./states.ts";
 
 /** Where a dialogue stands. */
 export interface DialogueState {
   kase: AdmittedCase;
   plan: Plan;
+  states: OwnStates;
   /** The finished rounds. */
   turns: readonly Turn[];
   /** Progress is a set of step ids. */
@@ -25,9 +27,9 @@ export interface AwaitingTutor extends DialogueState {
   reopened: number[];
 }
 
-export function openingState(kase: AdmittedCase, plan: Plan): DialogueState {
+export function openingState(kase: AdmittedCase, plan: Plan, states: OwnStates = {}): DialogueState {
   const assessment: Assessment = { execution: kase.evidence.failure, bugs: kase.evidence.bugs.map(() => "present") };
-  return { kase, plan, turns: [], demonstrated: [], code: kase.buggy_code, assessment };
+  return { kase, plan, states, turns: [], demonstrated: [], code: kase.buggy_code, assessment };
 }
 
 export function openSteps({ plan, demonstrated }: Pick<DialogueState, "plan" | "demonstrated">): Step[] {
@@ -93,8 +95,9 @@ export function afterTurn({ said: _said, reopened: _reopened, ...dialogue }: Awa
 export function* replay(
   kase: AdmittedCase,
   { plan, turns }: { plan: Plan; turns: readonly Turn[] },
+  states: OwnStates = {},
 ): Generator<{ turn: Turn; before: DialogueState; awaitingTutor: AwaitingTutor }> {
-  let before = openingState(kase, plan);
+  let before = openingState(kase, plan, states);
   for (const turn of turns) {
     const assessment = turn.execution && { execution: turn.execution, bugs: turn.bugs };
     const awaitingTutor = afterStudent(before, { message: turn.student, code: turn.code }, assessment);

@@ -6,6 +6,7 @@ import { fenced, numbered, wholeCase } from "./case-text.ts";
 import type { Plan, Profile, Turn } from "./dialogue.ts";
 import type { AwaitingTutor } from "./dialogue-state.ts";
 import { type DialogueState, openSteps, repairStatus, type StudentTurn } from "./dialogue-state.ts";
+import { ownStatesText } from "./states.ts";
 
 /** A dialogue as prompts show it. The history only ever grows at its end, so that requests share a prefix. */
 
@@ -100,5 +101,6 @@ export function tutorValues(dialogue: AwaitingTutor): Record<string, string> {
     ...dialogueValues(dialogue),
     plan: planText(dialogue.plan),
     repairs: repairsText(dialogue),
+    states: ownStatesText(dialogue.states, "tutor"),
   };
 }

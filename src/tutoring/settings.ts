@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DrawnState, type Mix } from "./states.ts";
+import { DrawnState, isBuiltIn, type Mix } from "./states.ts";
 
 export const PAPER_VARIANTS = {
   receptive: { correct: 0.4, comprehension: 0.1, incorrect: 0.2, question: 0.1, confusion: 0.1, irrelevant: 0.1 },
@@ -51,8 +51,20 @@ export interface Range {
 
 const weight = (value: number): z.ZodDefault<z.ZodNumber> => z.number().min(0).default(value);
 
+const StateName = z
+  .string()
+  .regex(/^\p{L}[\p{L}\p{N}_-]*$/u, "a state's name starts with a letter, and has letters, digits, _ and - only")
+  .refine((name) => !isBuiltIn(name) && !(name in Object.prototype), "this name is taken, so give the state another");
+const sentence = z.string().trim().min(1);
+
 export const TutoringSettings = z
   .strictObject({
+    states: z
+      .record(StateName, z.strictObject({ description: sentence, tutor_action: sentence }))
+      .default({})
+      .describe(
+        "Learner states beside the built-in ones: how each shows, and what the tutor does. They never advance.",
+      ),
     variants: z
       .record(
         z.string().regex(/^[\p{L}\p{N}_.-]+$/u, "a variant's name has letters, digits, _ . and - only"),

@@ -15,6 +15,7 @@ import type { Dialogue, Turn } from "./dialogue.ts";
 import { type AwaitingTutor, decisionsFor, replay } from "./dialogue-state.ts";
 import { dialogueValues, planText } from "./dialogue-text.ts";
 import type { TutoringSettings } from "./settings.ts";
+import { answerWith, type OwnStates, ownStatesText } from "./states.ts";
 import { dialogueTask, planTask } from "./tasks.ts";
 
 /** Records are a function of the exported case and dialogue alone, so that `verify` can rebuild them. */
@@ -23,7 +24,7 @@ export interface RecordSettings {
   templates: Templates;
   /** They say which of a row's checks were on its plan, and which on its turns. */
   checks: readonly CheckInfo[];
-  settings: Pick<TutoringSettings, "weights" | "planning_repeats">;
+  settings: Pick<TutoringSettings, "weights" | "planning_repeats" | "states">;
 }
 
 /** The placeholders of the prompt that a planner is trained on and deployed with. */
@@ -33,7 +34,12 @@ export function trainedPlannerValues(kase: AdmittedCase): Record<(typeof trained
 
 /** The placeholders of the prompt that a tutor is trained on and deployed with. */
 export function trainedTutorValues(awaitingTutor: AwaitingTutor): Record<(typeof trainedTutor.inputs)[number], string> {
-  return { ...visibleCase(awaitingTutor.kase), ...dialogueValues(awaitingTutor), plan: planText(awaitingTutor.plan) };
+  return {
+    ...visibleCase(awaitingTutor.kase),
+    ...dialogueValues(awaitingTutor),
+    plan: planText(awaitingTutor.plan),
+    states: ownStatesText(awaitingTutor.states, "tutor"),
+  };
 }
 
 function verifiedBy({ provenance }: Dialogue, task: AnyTask, checks: readonly CheckInfo[]): string[] {
@@ -65,10 +71,10 @@ export function taughtTurn(turn: Turn, awaitingTutor: AwaitingTutor): TutorTurn 
 }
 
 /** A draft that didn't parse, or whose verifier didn't, says nothing of what a good turn is. */
-function rejectedForContent({ text, findings }: RejectedDraft): TutorTurn | null {
+function rejectedForContent({ text, findings }: RejectedDraft, states: OwnStates): TutorTurn | null {
   // The first finding is one that rejected it. Later ones may only have been recorded.
   if (findings.slice(0, 1).every(({ check }) => FAILED_ATTEMPTS.includes(check))) return null;
-  return tutor.output.parse(JSON.parse(text));
+  return answerWith<TutorTurn>(tutor.output, states).parse(JSON.parse(text));
 }
 
 export function tutoringRecords(
@@ -79,7 +85,7 @@ export function tutoringRecords(
   const sft: SftRecord[] = [];
   const preference: PreferenceRecord[] = [];
   const verified_by = verifiedBy(dialogue, dialogueTask, checks);
-  for (const { turn, awaitingTutor } of replay(kase, dialogue)) {
+  for (const { turn, awaitingTutor } of replay(kase, dialogue, settings.states)) {
     const id = `${dialogue.id}/${String(awaitingTutor.turns.length + 1).padStart(3, "0")}`;
     const prompt = renderPrompt(templates, trainedTutor, trainedTutorValues(awaitingTutor));
     const shared = { task: "tutoring", source_id: dialogue.id, group: kase.group, verified_by, prompt };
@@ -87,7 +93,7 @@ export function tutoringRecords(
     sft.push({ id, ...shared, completion, segments });
     const seen = new Set([completion[0]?.content]);
     for (const [index, draft] of turn.rejected_tutor.entries()) {
-      const worse = rejectedForContent(draft);
+      const worse = rejectedForContent(draft, awaitingTutor.states);
       const content = JSON.stringify(worse);
       if (worse === null || seen.has(content)) continue;
       seen.add(content);

@@ -19,6 +19,7 @@ import {
   studentTurnText,
   tutorValues,
 } from "./dialogue-text.ts";
+import { ownStatesText } from "./states.ts";
 
 export const planVerifierBinding: Verifier<Plan, PlanContext> = {
   agent: planVerifier,
@@ -37,6 +38,7 @@ export const studentVerifierBinding: Verifier<ExecutedTurn, StudentContext> = {
     turn: studentTurnText(draft, dialogue.code),
     result: describeExecution(dialogue.kase, (draft.assessment ?? dialogue.assessment).execution),
     state,
+    states: ownStatesText(dialogue.states, "student"),
   }),
 };
 
@@ -71,6 +73,7 @@ export const dialogueVerifierBinding: Verifier<{ turns: readonly Turn[] }, Dialo
   fill: ({ draft: { turns }, context: opening }) => ({
     ...wholeCase(opening.kase),
     plan: planText(opening.plan),
+    states: ownStatesText(opening.states, "tutor"),
     dialogue: historyText({ ...opening, turns }, annotation),
   }),
 };

@@ -19,7 +19,7 @@ import { offlineStudent } from "./offline/student.ts";
 import { offlineTutor } from "./offline/tutor.ts";
 import { plannerArguments, profilerArguments, studentArguments, tutorArguments } from "./plugin-arguments.ts";
 import { reachedBugs } from "./reach.ts";
-import { advances } from "./states.ts";
+import { advances, answerWith, ownStatesText } from "./states.ts";
 import { planVerifierBinding, studentVerifierBinding, tutorVerifierBinding } from "./verifiers.ts";
 
 /** The four agents that write, each with how its prompt is filled, who plays it offline, and what its drafts must pass. */
@@ -88,6 +88,7 @@ export const studentBinding: Writer<ExecutedTurn, StudentContext, StudentTurn> =
     focus: focusText(context.dialogue),
     code_rule: codeRule(context),
     state: context.state,
+    states: ownStatesText(context.dialogue.states, "student"),
   }),
   offline: offlineStudent,
   draftOf: (turn, { dialogue, sandbox }) => executeTurn(turn, dialogue, sandbox),
@@ -103,6 +104,7 @@ export const tutorBinding: Writer<TutorTurn, TutorContext> = {
     ...tutorValues(dialogue),
     earlier_attempt: earlierAttemptText(earlierAttempt),
   }),
+  outputFor: ({ dialogue }) => answerWith<TutorTurn>(tutor.output, dialogue.states),
   offline: offlineTutor,
   checks: TUTOR_CHECKS,
   verifier: tutorVerifierBinding,

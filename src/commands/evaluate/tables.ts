@@ -1,7 +1,7 @@
 import { mean } from "../../core/summaries.ts";
 import type { TutorReport } from "../../evaluation/report.ts";
 import { DIMENSIONS, Ending, type OwnPlan } from "../../evaluation/rows.ts";
-import { State } from "../../tutoring/states.ts";
+import { statesWith } from "../../tutoring/states.ts";
 import { BUG_COUNTS, bugCountOf, DISCLOSES, OUTCOMES, readsState, SCORES, type Scored } from "./measures.ts";
 
 type Slice = TutorReport["by_variant"][number];
@@ -31,7 +31,7 @@ function disclosure(dialogues: readonly Scored[], by: keyof typeof DISCLOSES): T
 }
 
 function byState(dialogues: readonly Scored[]): TutorReport["by_state"] {
-  const rows = State.options.map((state) => {
+  const rows = statesWith(dialogues.flatMap(({ turns }) => turns.map(({ state }) => state))).map((state) => {
     const turns = dialogues.flatMap((dialogue) => dialogue.turns.filter((turn) => turn.state === state));
     const adaptive_feedback = mean(turns.map(({ judgement }) => judgement?.adaptive_feedback));
     return { state, turns: turns.length, accuracy: mean(turns.map(readsState)), adaptive_feedback };

@@ -6,7 +6,7 @@ import { answerTask } from "../../reasoning/answer-task.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
 import { splitDialogueId } from "../../tutoring/dialogue.ts";
 import type { TutoringSettings } from "../../tutoring/settings.ts";
-import { type Mix, mixOf } from "../../tutoring/states.ts";
+import { type Mix, mixOf, shareOf } from "../../tutoring/states.ts";
 import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
 import { createCatchCounter } from "./catches.ts";
 import { type Credits, createCredits } from "./credits.ts";
@@ -89,7 +89,7 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
       dialogues.turns += turns.length;
       dialogues.by_split[split]++;
       for (const turn of turns) {
-        if (turn.state !== "start") counts.states[turn.state]++;
+        if (turn.state !== "start") counts.states[turn.state] = shareOf(counts.states, turn.state) + 1;
         repetition.add(turn.tutor);
         drafts("student", turn.rejected_student);
         drafts("tutor", turn.rejected_tutor);

@@ -1,4 +1,6 @@
-import { type State, State as States } from "../states.ts";
+import { STATES } from "../../../agents/learner-states.ts";
+
+type State = (typeof STATES)[number];
 
 /** The cases that need alike many advancing turns. */
 export interface Cohort {
@@ -21,7 +23,7 @@ export interface Pace {
 }
 
 export function byState<Value>(value: (state: State) => Value): Record<State, Value> {
-  return Object.fromEntries(States.options.map((state) => [state, value(state)])) as Record<State, Value>;
+  return Object.fromEntries(STATES.map((state) => [state, value(state)])) as Record<State, Value>;
 }
 
 /** Each advancing turn demonstrates one of `steps` steps, and no draft is ever rejected. */

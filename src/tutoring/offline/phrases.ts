@@ -1,7 +1,7 @@
-import type { State } from "../states.ts";
+import { isBuiltIn, type OwnStates, type State } from "../states.ts";
 
 /** How the offline student begins a message in each state. */
-export const OPENERS: Record<State, readonly string[]> = {
+export const OPENERS = {
   start: [
     "Hi, my program isn't passing its tests.",
     "Hello, could you help me with my program?",
@@ -14,6 +14,16 @@ export const OPENERS: Record<State, readonly string[]> = {
   confusion: ["Sorry, I'm lost.", "I'm confused.", "I don't really follow."],
   irrelevant: ["By the way,", "This is off topic, but", "Random thought:"],
 };
+
+export function openersFor(state: State): readonly string[] {
+  return isBuiltIn(state) ? OPENERS[state] : ["Hold on.", "Just a moment.", "Look."];
+}
+
+/** The offline cast can't act out a description, so it gives it as a stage direction. */
+export function stageDirection(states: OwnStates, state: State, part: keyof OwnStates[State]): string | undefined {
+  const own = states[state];
+  return own && `(${own[part].replaceAll(/[?？]/g, "")})`;
+}
 
 export const ASIDES = [
   "is Python really named after a comedy show?",
@@ -59,7 +69,7 @@ export const WRONG_REPAIRS: readonly [string, string][] = [
 
 export const NUDGES = ["", "Have another go.", "Take your time."];
 
-export const TUTOR_LEADS = {
+const TUTOR_LEADS = {
   start: ["Let's work through it together.", "Let's find out why, one piece at a time.", "We can find this together."],
   correct: ["That's right.", "Yes, that's it.", "Good."],
   comprehension: ["Well explained.", "Yes, that is the reason.", "That's a clear explanation."],
@@ -71,7 +81,11 @@ export const TUTOR_LEADS = {
     "We can come back to that afterwards.",
     "Noted, but let's stay with your program.",
   ],
-} as const satisfies Record<State, readonly string[]>;
+};
+
+export function leadsFor(state: State): readonly string[] {
+  return isBuiltIn(state) ? TUTOR_LEADS[state] : ["I hear you.", "I understand.", "Thanks for telling me."];
+}
 
 /** Values longer than this are not read out. */
 export const VALUE_LENGTH = 50;

@@ -12,7 +12,7 @@ import { contrastOf } from "./contrast.ts";
 import { type Focus, focusOf, lineNow, phaseOf } from "./focus.ts";
 import { kindOf } from "./mistakes.ts";
 import { observationOf } from "./observation.ts";
-import { ASIDES, capital, OPENERS, QUERIES, WRONG_REPAIRS } from "./phrases.ts";
+import { ASIDES, capital, openersFor, QUERIES, stageDirection, WRONG_REPAIRS } from "./phrases.ts";
 
 /** In a plan longer than this, a student who has one repair behind them explains and repairs in the same turn. */
 const UNHURRIED_STEPS = 4;
@@ -185,6 +185,8 @@ function confusions(dialogue: DialogueState, { at, test, kind }: Focus): string[
 async function body(context: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
   const { dialogue, state } = context;
   if (advances(state)) return rightAnswer(context, focus);
+  const described = stageDirection(dialogue.states, state, "description");
+  if (described) return say(described);
   if (state === "incorrect") return wrongAnswer(context, focus, key);
   if (state === "start") return say(opening(dialogue, focus));
   if (state === "confusion") return say(unsaid(confusions(dialogue, focus), dialogue, key));
@@ -205,6 +207,6 @@ async function body(context: StudentContext, focus: Focus, key: RandomKey): Prom
 export async function offlineStudent(context: StudentContext, key: RandomKey): Promise<StudentTurn> {
   const { dialogue, state, sandbox } = context;
   const { message, code } = await body(context, await focusOf(dialogue, openSteps(dialogue)[0], sandbox), key);
-  const openers = OPENERS[state].filter((opener) => !dialogue.turns.at(-1)?.student.startsWith(opener));
+  const openers = openersFor(state).filter((opener) => !dialogue.turns.at(-1)?.student.startsWith(opener));
   return { message: `${pick(openers, [...key, "opener"])} ${message}`, code };
 }

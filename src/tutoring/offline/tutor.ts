@@ -13,7 +13,7 @@ import { advances } from "../states.ts";
 import { type Focus, focusOf, phaseOf } from "./focus.ts";
 import { LESSONS } from "./lessons.ts";
 import { observationOf } from "./observation.ts";
-import { capital, NUDGES, QUERIES, TUTOR_LEADS, WRONG_REPAIRS } from "./phrases.ts";
+import { capital, leadsFor, NUDGES, QUERIES, stageDirection, WRONG_REPAIRS } from "./phrases.ts";
 
 /** A right answer demonstrates the active conceptual step. A repair step goes by execution. */
 function decide({ dialogue, state }: TutorContext): number[] {
@@ -68,6 +68,8 @@ function answerTo(message: string, pairs: readonly (readonly [string, string])[]
 
 async function helpWith({ dialogue, state, sandbox }: TutorContext, focus: Focus): Promise<string> {
   const { message, code } = dialogue.said;
+  const action = stageDirection(dialogue.states, state, "tutor_action");
+  if (action) return action;
   if (state === "irrelevant") return "";
   if (state === "question") {
     const queries = [...Object.values(LESSONS).map(({ query }) => query), ...QUERIES];
@@ -95,7 +97,7 @@ export async function offlineTutor(context: TutorContext, key: RandomKey): Promi
   const shown = decide(context);
   const decisions = decisionsFor(dialogue, shown);
   const after = withProgress(dialogue, shown);
-  const leads = shuffled<string>(TUTOR_LEADS[state], key, (lead) => lead);
+  const leads = shuffled<string>(leadsFor(state), key, (lead) => lead);
   if (isFinished(after)) return { state, decisions, reply: `${leads[0]} ${closing(after)}` };
 
   const focus = await focusOf(after, openSteps(after)[0], sandbox);
