@@ -127,6 +127,7 @@ function tableLines(report: EvaluationReport): string[] {
 export function describeEvaluation(report: EvaluationReport, out: string): string {
   const { tutors, cases, calls, cost_usd, complete, stopped } = report;
   const cost = cost_usd === null ? "" : `, ${usd(cost_usd)} in all`;
+  const cached = report.cached_share ? `, with ${percent(report.cached_share)} of the input cached` : "";
   const left = `Not complete: ${plural(report.errored.length + report.unfinished, "item")} to go.`;
   return [
     ...unfinishedLines(report.errored.length + report.unfinished, "item"),
@@ -136,7 +137,7 @@ export function describeEvaluation(report: EvaluationReport, out: string): strin
     ...setbackLines("Errored", report.errored),
     ...section("Notes", report.notes),
     "",
-    `${plural(calls.made, "call")} made, ${calls.reused} reused${cost}. The report and the dialogues are in ${out}.`,
+    `${plural(calls.made, "call")} made, ${calls.reused} reused${cost}${cached}. The report and the dialogues are in ${out}.`,
     ...(complete ? [] : [`${left} ${stopped ?? "Run the same command to continue."}`]),
   ].join("\n");
 }

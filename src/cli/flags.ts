@@ -12,6 +12,16 @@ export function dollars(text: string): number {
   throw new InvalidArgumentError("Give an amount in US dollars, such as 5 or 0.25.");
 }
 
+export function priceFlag(): Option {
+  const help = "dollars for a million tokens, as in,out or in,out,cached (default: the listed price)";
+  return new Option("--price <usd>", help).argParser((text) => {
+    const [input, output, cached_input, ...more] = text.split(",").map((part) => dollars(part.trim()));
+    if (output !== undefined && more.length === 0)
+      return { input, output, ...(cached_input !== undefined && { cached_input }) };
+    throw new InvalidArgumentError("Give the prices of a million tokens in and out, such as 0.5,2 or 0,0.");
+  });
+}
+
 /** For a flag that may be repeated. */
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -35,6 +45,7 @@ export function withModelFlags(command: Command, modelHelp: string): Command {
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .option("--seed <n>", "the seed of every draw (default: 0)", wholeNumber(0))
     .option("--budget <usd>", "a hard cap on spending, across resumes", dollars)
+    .addOption(priceFlag())
     .addOption(sandboxFlag());
 }
 

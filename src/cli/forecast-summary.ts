@@ -52,7 +52,7 @@ export function forecastLines(forecast: Forecast): string[] {
     ...(agents.every(({ measured }) => measured)
       ? []
       : ["With no earlier calls to go by, tokens are a guess. A small run with --limit gives a better one."]),
-    ...(forecast.cost_usd === null ? ["For dollars, state the model's price in the config."] : []),
+    ...(forecast.cost_usd === null ? ["For dollars, state the model's price with --price."] : []),
     ...budgetLines(forecast),
   ];
 }

@@ -3,7 +3,7 @@ import type { ReasonCount, Report } from "../corpus/report/report.ts";
 import { LEVEL_MEANINGS, Level } from "../reasoning/answer-row.ts";
 import { DrawnState } from "../tutoring/states.ts";
 import { changeLines } from "./forecast-summary.ts";
-import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
+import { costSentences, percent, section, table, unfinishedLines } from "./layout.ts";
 
 const REASONS_SHOWN = 6;
 const ERRORS_SHOWN = 3;
@@ -47,15 +47,12 @@ function yieldLines({ dialogues, answers, inputs, accepted, complete }: Report):
   return lines;
 }
 
-function costLine({ calls, cost_usd, spend, judges, complete }: Report): string {
+function costLine({ calls, cost_usd, cached_share, spend, judges, complete }: Report): string {
   if (spend.length === 0 && calls.reused === 0) {
     if (!complete) return "No model call was answered.";
     return "No model was called, so there was no cost and no model judged. Add --model for natural prose.";
   }
-  const cost =
-    cost_usd === null
-      ? "The cost is unknown: state the model's price in the config."
-      : `Cost so far: ${usd(cost_usd)}.`;
+  const cost = costSentences({ cost_usd, cached_share });
   const judged = judges.length > 0 ? ` Judged by ${judges.join(", ")}.` : "";
   return `Made ${plural(calls.made, "call")} and reused ${calls.reused.toLocaleString("en-US")}. ${cost}${judged}`;
 }

@@ -1,7 +1,7 @@
 import type { ImportReport } from "../commands/import/import.ts";
 import { plural, shorten } from "../core/text.ts";
 import { forecastLines } from "./forecast-summary.ts";
-import { section, unfinishedLines, usd } from "./layout.ts";
+import { costSentences, section, unfinishedLines } from "./layout.ts";
 
 const REASONS_SHOWN = 8;
 const ERRORS_SHOWN = 3;
@@ -19,12 +19,9 @@ function yieldLine({ accepted, cases, problems, injected, groups, splits, foreca
   return `${forecast ? "Ready:" : "Imported"} ${kinds.join(" and ")} in ${plural(groups, "group")}: ${shares.join(", ")}.`;
 }
 
-function costLines({ calls, cost_usd }: ImportReport): string[] {
+function costLines({ calls, cost_usd, cached_share }: ImportReport): string[] {
   if (calls.made + calls.reused === 0) return [];
-  const cost =
-    cost_usd === null
-      ? "The cost is unknown: state the model's price in the config."
-      : `Cost so far: ${usd(cost_usd)}.`;
+  const cost = costSentences({ cost_usd, cached_share });
   return [`Made ${plural(calls.made, "call")}. ${cost}`];
 }
 

@@ -30,3 +30,16 @@ export function section(title: string, lines: readonly string[]): string[] {
 export function unfinishedLines(left: number, noun: string): string[] {
   return left === 0 ? [] : [`Unfinished: the run was cut short, with ${plural(left, noun)} not done.`];
 }
+
+/** What a folder's calls have cost, and how much of their input was cached. */
+export function costSentences({
+  cost_usd,
+  cached_share,
+}: {
+  cost_usd: number | null;
+  cached_share: number | null;
+}): string {
+  const cost =
+    cost_usd === null ? "The cost is unknown: state the model's price with --price." : `Cost so far: ${usd(cost_usd)}.`;
+  return cached_share === null ? cost : `${cost} The provider cached ${percent(cached_share)} of the input.`;
+}

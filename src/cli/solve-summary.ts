@@ -2,7 +2,7 @@ import type { Scoreboard, Summary } from "../commands/solve/scoreboard.ts";
 import type { SolveForecast, SolveReport } from "../commands/solve/solve.ts";
 import { plural, shorten } from "../core/text.ts";
 import { forecastLines } from "./forecast-summary.ts";
-import { percent, section, table, unfinishedLines, usd } from "./layout.ts";
+import { costSentences, percent, section, table, unfinishedLines } from "./layout.ts";
 
 const LISTED = 5;
 const LINE_LENGTH = 260;
@@ -56,8 +56,8 @@ export function describeSolveForecast({
 }
 
 export function describeSolved(report: SolveReport): string {
-  const { problems, answered, abstained, unfinished, scores, disputed, unreadable, notes, calls, cost_usd } = report;
-  const cost = cost_usd === null ? "Its price isn't known." : `Cost so far: ${usd(cost_usd)}.`;
+  const { problems, answered, abstained, unfinished, scores, disputed, unreadable, notes, calls } = report;
+  const cost = costSentences(report);
   const remedy = report.stopped ?? "Their rows say why. The same command continues with those.";
   return [
     ...unfinishedLines(unfinished, "problem"),

@@ -18,6 +18,8 @@ export interface RunOptions {
   prompts?: string;
   /** A hard cap on spending, in US dollars. */
   budget?: number;
+  /** The price of `model`, in US dollars for a million tokens. */
+  price?: { input: number; output: number; cached_input?: number };
   /** Earlier spending no longer counts against the budget. Repeated before the work is finished, it does nothing. */
   newBudget?: boolean;
   /** Makes again what an earlier release accepted or rejected, where its rules have changed since. */

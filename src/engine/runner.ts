@@ -4,6 +4,7 @@ import type { Reply } from "../models/models.ts";
 import type { Store } from "../store/store.ts";
 import type { AgentBinding, CallOptions } from "./agents.ts";
 import { createBudgetQueue } from "./budget-queue.ts";
+import { createEarlyStop } from "./early-stop.ts";
 import { type Estimator, type PendingTask, pendingTaskOf } from "./estimate.ts";
 import type { Dependencies } from "./fingerprint.ts";
 import { dependenciesOf, newerRules } from "./fingerprint.ts";
@@ -75,6 +76,13 @@ export function createRunner(options: RunnerOptions): Runner {
   const letOthersRun = createYielder();
   const stoppedBy = (): Error | null => stop ?? (signal?.aborted ? interrupted() : null);
   const budgetQueue = estimator && budget !== null ? createBudgetQueue({ budget, store, estimator, stoppedBy }) : null;
+  const earlyStop = onUnpaid ? null : createEarlyStop(store, context.agents);
+
+  async function waitToSpend(job: PendingTask): Promise<void> {
+    await budgetQueue?.turn(job);
+    const reason = await earlyStop?.reason();
+    if (reason) throw reason;
+  }
 
   async function ask<Input, Output>(
     job: PendingTask,
@@ -87,10 +95,11 @@ export function createRunner(options: RunnerOptions): Runner {
     // When the money runs out, a job whose calls are stored or cheaper can still finish.
     if (reason && (signal?.aborted || !isStop(reason, "budget"))) throw reason;
     if (!context.agents.hasModel(binding)) return context.agents.ask(binding, input, call);
-    await budgetQueue?.turn(job);
+    await waitToSpend(job);
     try {
       const reply = await context.agents.ask(binding, input, call);
       countCall(job.answered, binding);
+      earlyStop?.hear(job, binding.agent.name, reply.ok ? null : reply);
       return reply;
     } catch (error) {
       if (!isStop(error, "dry-run")) throw error;
@@ -123,7 +132,7 @@ export function createRunner(options: RunnerOptions): Runner {
     budgetQueue?.join(job);
     try {
       // A worker's calls are out of sight, so its job waits once, before it is handed over.
-      if (options.execute) await budgetQueue?.turn(job);
+      if (options.execute) await waitToSpend(job);
       const agents: TaskContext["agents"] = { ...context.agents, ask: (...request) => ask(job, ...request) };
       const outcome = await execute(task, job.id, input, { ...context, agents });
       await store.putOutcome({ kind: task.kind, id: job.id, ...dependencies, outcome });
@@ -155,9 +164,11 @@ export function createRunner(options: RunnerOptions): Runner {
       let result = cached.outcome as TaskStatus<Value> | null;
       if (!result) {
         const job = { ...pendingTaskOf(upcomingOf(task, id, input)), earlier: cached.calls };
+        earlyStop?.begin(job);
         result = await attempt(task, input, job, dependencies);
+        earlyStop?.end(job, result);
         if (Object.keys(job.missed).length > 0) await onUnpaid?.(job, result.status !== "unfinished");
-      }
+      } else if (result.status === "accepted") earlyStop?.clear(kind);
       if (result.status === "errored" || result.status === "unfinished") isComplete = false;
       else hasNewerRules ||= newerRules({ kind, rules: (cached.outcome ? cached : dependencies).rules }).length > 0;
       budgetQueue?.leave({ task, id });

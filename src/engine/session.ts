@@ -11,7 +11,7 @@ import { requirePrices } from "../models/prices.ts";
 import { openOverlay } from "../store/overlay.ts";
 import { openStore } from "../store/sqlite.ts";
 import type { Store } from "../store/store.ts";
-import { totalCost } from "../store/store.ts";
+import { cachedShare, totalCost } from "../store/store.ts";
 import { createAgentRunner } from "./agents.ts";
 import { type ChangeLog, createChangeLog } from "./changes.ts";
 import type { RegisteredCheck } from "./checks.ts";
@@ -62,6 +62,8 @@ export interface Session extends Pick<Forecaster, "forecast">, Pick<ChangeLog, "
   calls(): { made: number; reused: number };
   /** Of every call that the database has paid for. Null when a model's price isn't known. */
   cost(): Promise<number | null>;
+  /** Of those calls' input tokens. */
+  cachedShare(): Promise<number | null>;
   /** Once the work has ended: throws the user's mistake that stopped it, or logs the outside's failure. */
   reportFailure(): void;
 }
@@ -117,6 +119,7 @@ async function assemble(
       return { made: here.made + away.made, reused: here.reused + away.reused + skippedCalls() };
     },
     cost: async () => totalCost(await store.spendByAgent()),
+    cachedShare: async () => cachedShare(await store.spendByAgent()),
     reportFailure() {
       const stop = runner.stoppedBy();
       if (stop instanceof UserError) throw stop;

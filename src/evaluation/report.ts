@@ -112,5 +112,7 @@ export const EvaluationReport = z.strictObject({
   calls: z.strictObject({ made: z.int(), reused: z.int() }),
   /** Over every run in this folder. Null when a model's price isn't known. */
   cost_usd: figure,
+  /** Of all input tokens, those that the provider says it read from its cache. Null before any call. */
+  cached_share: figure.default(null),
 });
 export type EvaluationReport = z.infer<typeof EvaluationReport>;

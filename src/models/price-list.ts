@@ -15,7 +15,7 @@ export interface PriceList {
 
 /** What OpenAI and Anthropic charge against the standard price, for where nothing more is known. */
 const TIER_FACTORS = new Map(Object.entries({ flex: 0.5, batch: 0.5, priority: 2, fast: 2 }));
-const WRITE_FACTORS = { written: 1.25, writtenForAnHour: 2 };
+const WRITE_FACTORS = { usual: 1.25, forAnHour: 2 };
 /** Prices change on the hour or the half hour. */
 const SLOT_MS = 1_800_000;
 const SLOTS_A_DAY = 48;
@@ -37,8 +37,8 @@ function ratesOf(price: ModelPrice, factor: number): Rates {
   return {
     input: times(input, factor),
     cached: times(price.cache_read_mtok ?? input, factor),
-    written: times(price.cache_write_mtok ?? times(input, WRITE_FACTORS.written), factor),
-    writtenForAnHour: times(price.cache_write_1h_mtok ?? times(input, WRITE_FACTORS.writtenForAnHour), factor),
+    written: times(price.cache_write_mtok ?? input, factor),
+    writtenForAnHour: times(price.cache_write_1h_mtok ?? price.cache_write_mtok ?? input, factor),
     output: times(price.output_mtok ?? 0, factor),
   };
 }
@@ -48,7 +48,8 @@ function statedList(source: PriceList["source"], price: NonNullable<RoleModel["p
   const sheet = {
     input_mtok: input,
     cache_read_mtok: cached_input,
-    cache_write_mtok: cache_write,
+    cache_write_mtok: cache_write ?? input * WRITE_FACTORS.usual,
+    cache_write_1h_mtok: input * WRITE_FACTORS.forAnHour,
     output_mtok: output,
   };
   return { source, ratesBetween: (tier) => [ratesOf(sheet, TIER_FACTORS.get(tier) ?? 1)] };

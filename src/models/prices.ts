@@ -45,20 +45,15 @@ export async function pricerOf(model: RoleModel): Promise<Pricer | null> {
 /** The most that a call within these bounds can cost, at any hour. Give `tier` only where it is certain. */
 export function worstCost(pricer: Pricer, prompt_tokens: number, completion_tokens: number, tier?: string): number {
   const fresh = { prompt_tokens, cached_tokens: 0, completion_tokens, ...(tier && { tier }) };
-  const written = { ...fresh, cache_write_tokens: prompt_tokens };
-  const ways = [
-    fresh,
-    { ...fresh, cached_tokens: prompt_tokens },
-    written,
-    { ...written, cache_write_1h_tokens: prompt_tokens },
-  ];
+  const ways = [fresh, { ...fresh, cached_tokens: prompt_tokens }, { ...fresh, cache_write_tokens: prompt_tokens }];
   return Math.max(...ways.map((usage) => pricer(usage, Date.now() - DAY_MS)));
 }
 
 export function unknownPrice({ name, role }: RoleModel): UserError {
   return new UserError(
-    `A budget needs a price, and none is known for "${name}" (the ${role} role). State it in the config, in dollars ` +
-      `for a million tokens: model: {name: "${name}", price: {input: 0.5, output: 2}}`,
+    `A budget needs a price, and none is known for "${name}" (the ${role} role). State it in dollars for a million ` +
+      "tokens in and out: --price 0.5,2, or --price 0,0 for a local model. In the config, a model or a role takes " +
+      "price: {input: 0.5, output: 2}",
   );
 }
 

@@ -103,3 +103,9 @@ export type WorkStore = Pick<
 export function totalCost(spend: readonly AgentSpend[]): number | null {
   return spend.some(({ cost_usd }) => cost_usd === null) ? null : sumBy(spend, ({ cost_usd }) => cost_usd ?? 0);
 }
+
+/** The share of all input tokens that the providers say they read from their caches. Null before any call. */
+export function cachedShare(spend: readonly TokenCounts[]): number | null {
+  const input = sumBy(spend, ({ prompt_tokens }) => prompt_tokens);
+  return input === 0 ? null : sumBy(spend, ({ cached_tokens }) => cached_tokens) / input;
+}

@@ -164,6 +164,7 @@ async function run(work: EvaluationRun, labels: Label[] | null): Promise<Evaluat
       complete: tally.errored.length + tally.unfinished === 0,
       ...{ stopped, split, max_rounds: config.evaluation.max_rounds, ...design, ...tables },
       ...{ unfinished: tally.unfinished, notes: [...notes, ...tables.notes], ...spent },
+      cached_share: await session.cachedShare(),
     };
     return await output.publish(report);
   } finally {

@@ -58,6 +58,7 @@ async function reportOf(
     rejected,
     calls: session.calls(),
     cost_usd: await session.cost(),
+    cached_share: await session.cachedShare(),
     changes: session.changes(),
     spend: await session.store.spendByAgent(),
     inputs: { cases: catalog.cases.length, problems: catalog.problems.length, rejected: catalog.rejected.length },

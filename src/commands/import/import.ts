@@ -52,6 +52,8 @@ export interface ImportReport {
   calls: { made: number; reused: number };
   /** Over every import to this file. Null when a model's price isn't known. */
   cost_usd: number | null;
+  /** Of all input tokens, those that the provider says it read from its cache. Null before any call. */
+  cached_share: number | null;
   /** Null unless this was a dry run. */
   forecast: Forecast | null;
   /** False after a dry run, with nothing accepted, and when an earlier, finished output was kept. */
@@ -102,6 +104,7 @@ async function summarize(
     errors: errored.slice(0, ERRORS_SHOWN),
     calls: session.calls(),
     cost_usd: await session.cost(),
+    cached_share: await session.cachedShare(),
     notes,
   };
 }

@@ -66,6 +66,8 @@ export interface SolveReport {
   calls: { made: number; reused: number };
   /** Of all the runs that wrote this file. Null when a model's price isn't known. */
   cost_usd: number | null;
+  /** Of all input tokens, those that the provider says it read from its cache. Null before any call. */
+  cached_share: number | null;
 }
 
 function checkOptions({ out, manifest, prompts, split }: SolveOptions): void {
@@ -199,6 +201,7 @@ export async function solve(options: SolveOptions): Promise<SolveReport | SolveF
       notes: [...written.notes, ...notes],
       calls: session.calls(),
       cost_usd: await session.cost(),
+      cached_share: await session.cachedShare(),
     };
   });
 }

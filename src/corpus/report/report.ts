@@ -46,6 +46,8 @@ export interface Report {
   calls: { made: number; reused: number };
   /** Over every run in this folder. Null when a model's price isn't known. */
   cost_usd: number | null;
+  /** Of all input tokens, those that the provider says it read from its cache. Null before any call. */
+  cached_share: number | null;
   spend: AgentSpend[];
   /** What this run found changed since the last, for each kind of task. */
   changes: TaskChanges[];
