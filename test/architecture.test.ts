@@ -41,8 +41,10 @@ test("every import points down the table of layers", () => {
   expect(upward).toEqual([]);
 });
 
-test("only models/ imports openai", () => {
-  const importers = sources.filter(({ text }) => importsOf(text).some((name) => /^openai\b/.test(name)));
+test("only models/ imports a provider's SDK", () => {
+  const importers = sources.filter(({ text }) =>
+    importsOf(text).some((name) => /^(openai|@anthropic-ai)\b/.test(name)),
+  );
   expect(new Set(importers.map(({ file }) => placeOf(file).folder))).toEqual(new Set(["models"]));
 });
 

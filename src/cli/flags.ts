@@ -31,6 +31,11 @@ export function sandboxFlag(usual = "auto"): Option {
   return new Option("--sandbox <kind>", `where code runs (default: ${usual})`).choices(["auto", "docker", "embedded"]);
 }
 
+export function providerFlag(): Option {
+  const help = "the API to speak (default: by the host)";
+  return new Option("--provider <name>", help).choices(["openai", "anthropic", "compatible"]);
+}
+
 export function forceFlag(): Option {
   return new Option("--force", "write even over what this command didn't write");
 }
@@ -39,7 +44,11 @@ export function forceFlag(): Option {
 export function withModelFlags(command: Command, modelHelp: string): Command {
   return command
     .option("--model <name>", modelHelp)
-    .option("--base-url <url>", "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, else OpenAI)")
+    .option("--base-url <url>", "the model's endpoint (default: OPENAI_BASE_URL, else the provider's own)")
+    .addOption(providerFlag())
+    .addOption(new Option("--service-tier <tier>", "flex is slower, at half price").choices(["default", "flex"]))
+    .option("--max-tokens <n>", "a fixed cap on each answer, thinking included", wholeNumber(1))
+    .option("--reasoning-effort <level>", "how long a model thinks, such as low or high")
     .option("--config <file>", "a YAML config; flags override it")
     .option("--prompts <dir>", "templates that replace the shipped ones of the same name")
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")

@@ -40,7 +40,15 @@ function withPathsFrom(file: string, config: Config): Config {
 function withOptions(base: Config, options: RunOptions): Config {
   const { seed, limit, concurrency, prompts, budget, preset } = options;
   const model = typeof base.model === "string" ? { name: base.model } : base.model;
-  const flagged = defined({ name: options.model, base_url: options.baseUrl, price: options.price });
+  const flagged = defined({
+    name: options.model,
+    base_url: options.baseUrl,
+    provider: options.provider,
+    service_tier: options.serviceTier,
+    max_tokens: options.maxTokens,
+    reasoning_effort: options.reasoningEffort,
+    price: options.price,
+  });
   const values = {
     ...base,
     ...defined({ seed, limit, concurrency, prompts, budget, preset }),

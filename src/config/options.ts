@@ -8,6 +8,13 @@ export interface RunOptions {
   /** The model of every role that has none of its own. Without one, the offline cast runs. */
   model?: string;
   baseUrl?: string;
+  /** The API to speak. By default it follows the host. */
+  provider?: "openai" | "anthropic" | "compatible";
+  /** "flex" is OpenAI's slower tier, at half price. */
+  serviceTier?: "default" | "flex";
+  /** A fixed cap on each answer, thinking included. */
+  maxTokens?: number;
+  reasoningEffort?: string;
   /** "paper" runs the published methods, without our checks. */
   preset?: "paper";
   seed?: number;

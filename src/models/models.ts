@@ -1,11 +1,20 @@
 import type { z } from "zod";
 import type { Message } from "../core/records.ts";
 
+/** Where a prefix ends that later calls are likely to share: a fixed part of the prompt, or a turn of its history. */
+export interface Breakpoint {
+  message: number;
+  offset: number;
+  kind: "prefix" | "turn";
+}
+
 export interface ModelRequest<Output> {
   agent: string;
   /** Whose model answers: one of the agents' roles, or a name given to `openModels`. */
   role: string;
   messages: Message[];
+  /** In order. They change what is billed, and no answer. */
+  breakpoints?: readonly Breakpoint[];
   output: z.ZodType<Output>;
   /** The cap on the answer, unless the role's settings give another. */
   maxTokens: number;

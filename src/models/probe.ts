@@ -1,5 +1,6 @@
 import { ModelError, messageOf } from "../core/errors.ts";
-import { apiKeyOf, type RoleModel } from "./roles.ts";
+import { apiKeyOf } from "./credentials.ts";
+import type { RoleModel } from "./roles.ts";
 
 const PATIENCE_MS = 8000;
 const NAMES_SHOWN = 5;

@@ -1,5 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
+import { usualKeyVariable } from "./credentials.ts";
+import { endpointOf, type ProviderName, providerAt, sameHost, usualUrl } from "./hosts.ts";
 import type { ModelIdentity } from "./models.ts";
 import type { ModelOptions, ModelSettings, RoleSettings } from "./settings.ts";
 
@@ -9,42 +11,28 @@ export type ExtraRoles = Readonly<Record<string, RoleSettings>>;
 export interface RoleModel extends ModelOptions {
   role: string;
   name: string;
+  provider: ProviderName;
   base_url: string;
+  /** Azure's, from the query of the base URL. */
+  api_version?: string;
 }
 
-const OPENAI_URL = "https://api.openai.com/v1";
-const OPENAI_KEY = "OPENAI_API_KEY";
-
 const OF_A_MODEL = ["revision", "price", "context_tokens"] as const;
-const OF_A_HOST = ["api_key_env", "price", "context_tokens", "requests_per_minute", "tokens_per_minute"] as const;
-const OF_CHAT = ["temperature", "top_p", "max_tokens", "reasoning_effort", "extra_body"] as const;
+const OF_A_HOST = [
+  "provider",
+  "api_key_env",
+  "headers",
+  "service_tier",
+  "price",
+  "context_tokens",
+  "requests_per_minute",
+  "tokens_per_minute",
+] as const;
+const OF_CHAT = ["temperature", "top_p", "max_tokens", "reasoning_effort", "extra_body", "service_tier"] as const;
 
 export function optionsOf(settings: RoleSettings | undefined): ModelOptions {
   if (typeof settings === "string") return { name: settings };
   return Object.fromEntries(Object.entries(settings ?? {}).filter(([, value]) => value !== undefined));
-}
-
-/** Null for anything but a plain web address, which has no place for a key. */
-export function plainBaseUrl(text: string): string | null {
-  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : null;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return null;
-  return url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
-}
-
-function checkedUrl(text: string): string {
-  const url = plainBaseUrl(text);
-  // The text isn't quoted, since it may hold a key.
-  if (url === null) {
-    throw new UserError(
-      "A model's base URL must look like http://localhost:8080/v1, with no password or query. " +
-        "Check --base-url, base_url and OPENAI_BASE_URL.",
-    );
-  }
-  return url;
-}
-
-function sameHost(a: string, b: string): boolean {
-  return URL.canParse(b) && new URL(a).origin === new URL(b).origin;
 }
 
 /** Null when the offline cast plays the role. */
@@ -54,10 +42,12 @@ export function resolveRole(settings: ModelSettings, role: string, extraRoles: E
   const name = own.name ?? (role === "embedding" ? undefined : inherited.name);
   if (name === undefined || name === "offline") return null;
 
-  const environmentUrl = process.env.OPENAI_BASE_URL?.trim() || OPENAI_URL;
-  const defaultUrl = inherited.base_url ?? environmentUrl;
-  const base_url = checkedUrl(own.base_url ?? defaultUrl);
-  const atHome = sameHost(base_url, defaultUrl);
+  const defaultUrl = inherited.base_url ?? usualUrl(inherited.provider);
+  // Anthropic's API is at no host of the others', so a role that switches to it or from it leaves the default host.
+  const defaultProvider = inherited.provider ?? (URL.canParse(defaultUrl) ? providerAt(defaultUrl) : undefined);
+  const switches = own.provider !== undefined && (own.provider === "anthropic") !== (defaultProvider === "anthropic");
+  const endpoint = endpointOf(own.base_url ?? (switches ? usualUrl(own.provider) : defaultUrl));
+  const atHome = !switches && sameHost(endpoint.base_url, defaultUrl);
   const notInherited = [
     ...(inherited.name !== undefined && name !== inherited.name ? OF_A_MODEL : []),
     ...(atHome ? [] : OF_A_HOST),
@@ -65,22 +55,20 @@ export function resolveRole(settings: ModelSettings, role: string, extraRoles: E
   ];
   for (const key of notInherited) delete inherited[key];
 
-  const model: RoleModel = { ...inherited, ...own, role, name, base_url };
-  // A key goes only to a host that it was given for.
-  if (atHome || sameHost(base_url, environmentUrl)) model.api_key_env ??= OPENAI_KEY;
-  return model;
+  const provider = own.provider ?? inherited.provider ?? providerAt(endpoint.base_url);
+  const model: RoleModel = { ...inherited, ...own, ...endpoint, role, name, provider };
+  if (provider === "anthropic") checkForAnthropic(model);
+  const api_key_env = model.api_key_env ?? usualKeyVariable(model, atHome);
+  return { ...model, ...(api_key_env && { api_key_env }) };
 }
 
-/** Empty where the endpoint is to get none. */
-export function apiKeyOf({ api_key_env: variable, role }: RoleModel): string {
-  const key = variable ? (process.env[variable]?.trim() ?? "") : "";
-  if (variable && variable !== OPENAI_KEY && !key) {
-    throw new UserError(`The variable that api_key_env names for the ${role} role is not set. Export the key in it.`);
+function checkForAnthropic({ role, service_tier }: RoleModel): void {
+  if (role === "embedding") {
+    throw new UserError("Anthropic has no embeddings. Give the embedding role a provider or a base_url of its own.");
   }
-  if (/[^\x20-\x7e]/.test(key)) {
-    throw new UserError(`${variable} holds a line break or another character that no key has. Copy the key again.`);
+  if (service_tier === "flex") {
+    throw new UserError(`Anthropic has no flex tier (the ${role} role). Leave it out: --batch has the same price.`);
   }
-  return key;
 }
 
 export function modelLabel({ name, revision }: RoleModel): string {

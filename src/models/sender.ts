@@ -1,21 +1,18 @@
 import type { Log } from "../core/log.ts";
 import type { StoredCall, WorkStore } from "../store/store.ts";
 import type { WithReservation } from "./budget.ts";
+import { apiKeyOf, secretsOf } from "./credentials.ts";
+import { interpret } from "./exchange.ts";
 import type { Interruption } from "./interruption.ts";
 import { type Pricer, worstCost } from "./prices.ts";
+import type { HttpResult } from "./providers/http.ts";
+import { providerOf } from "./providers/providers.ts";
 import { type Completed, type EmptyResponse, NO_USAGE, type Query } from "./query.ts";
 import type { RateLimiter } from "./rate-limits.ts";
 import { backoffMs, giveUp, type Health, timeoutMs } from "./retry.ts";
-import { apiKeyOf, type RoleModel } from "./roles.ts";
+import type { RoleModel } from "./roles.ts";
 import type { Throttle } from "./throttle.ts";
-import { connectEndpoint, type HttpResult } from "./transport.ts";
-import {
-  quotable,
-  type TransportError,
-  type TransportErrorKind,
-  transportErrorOf,
-  withoutKey,
-} from "./transport-errors.ts";
+import { quotable, type TransportError, type TransportErrorKind, withoutKey } from "./transport-errors.ts";
 
 export interface SenderOptions {
   model: RoleModel;
@@ -47,23 +44,6 @@ const PAUSE_MS = 1000;
 const OVERBILLED_ADVICE =
   "The server billed more than the prompt and the cap allow. Later calls reserve that much more, " +
   "but calls in flight may pass a budget.";
-const OVERFLOW_ADVICE = "A prompt doesn't fit the model's context. Raise the server's context, and set context_tokens.";
-
-function interpret(exchange: HttpResult, query: Query): Completed | EmptyResponse {
-  if (exchange.kind !== "response") return { fault: exchange, billed: exchange.kind === "lost" ? null : NO_USAGE };
-  const { status, body } = exchange;
-  if (status >= 300) return { fault: transportErrorOf(status, body), billed: NO_USAGE };
-  if (typeof body === "object" && body !== null) return query.read(body);
-  return { fault: { kind: "lost", message: "the answer is cut short, or is not JSON" }, billed: null };
-}
-
-/** Overflow and a filter's refusal come as errors, but would come again: they are answers, and failed attempts. */
-function asAnswer(result: Completed | EmptyResponse): Completed | EmptyResponse {
-  if (!("fault" in result)) return result;
-  const usage = result.billed ?? NO_USAGE;
-  if (result.fault.kind === "overflow") return { text: "", finish: "overflow", usage, advice: OVERFLOW_ADVICE };
-  return result.fault.kind === "refusal" ? { text: "", finish: "refusal", usage } : result;
-}
 
 /** A web page from a server that has never given an answer means a wrong URL. */
 function isWrongPlace(exchange: HttpResult, { answers }: Health): boolean {
@@ -73,8 +53,8 @@ function isWrongPlace(exchange: HttpResult, { answers }: Health): boolean {
 
 export async function openSender(options: SenderOptions): Promise<Sender> {
   const { model, pricer, store, throttle, rateLimiter, withReservation, interruption, log } = options;
-  const apiKey = apiKeyOf(model);
-  const post = await connectEndpoint(model.base_url, apiKey);
+  const secrets = secretsOf(model);
+  const post = await providerOf(model).connect(model);
   const health: Health = { answers: 0, slowestMs: 0, givenUp: 0, fatal: null };
   const advised = new Set<string>();
   // Some gateways add a prompt of their own, and some models think past the cap.
@@ -127,7 +107,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
       surcharge = cost_usd - bound;
       adviseOnce(OVERBILLED_ADVICE);
     }
-    return store.putCall({ ...labels, text: withoutKey(text, apiKey), finish, usage, cost_usd }, reservation);
+    return store.putCall({ ...labels, text: withoutKey(text, secrets), finish, usage, cost_usd }, reservation);
   }
 
   async function sendOnce(query: Query, labels: CallLabels, lost: number): Promise<StoredCall | FailedSend> {
@@ -146,7 +126,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
       const exchange = await postInTime(query.path, sent, timeoutMs(model, health, lost));
       const result: Completed | EmptyResponse = isWrongPlace(exchange, health)
         ? { fault: { kind: "url", message: "the answer is not JSON" }, billed: NO_USAGE }
-        : asAnswer(interpret(exchange, query));
+        : interpret(exchange, query);
       if ("fault" in result) {
         await store.release(reservation, result.billed ? (pricer?.(result.billed) ?? 0) : worst);
         return { ...result, sent, sentAt, retryAfterMs: exchange.kind === "response" ? exchange.retryAfterMs : null };
@@ -162,7 +142,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
   /** Calls that failed in an earlier run say nothing new of the server, and must not block the items behind them. */
   async function abandon(fault: TransportError, key: string): Promise<never> {
     if (!(await store.get(FAILED_CALLS, key))) health.givenUp++;
-    const error = giveUp(fault, model, health, apiKey !== "");
+    const error = giveUp(fault, model, health, apiKeyOf(model) !== "");
     if (!error.fatal) await store.put(FAILED_CALLS, key, true);
     throw error;
   }
@@ -173,7 +153,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     const { fault, retryAfterMs, sent, sentAt } = failed;
     const { kind } = fault;
     if ((kind === "request" || kind === "server") && query.adapt(fault.message, sent)) return 0;
-    const message = quotable(fault.message, apiKey);
+    const message = quotable(fault.message, secrets);
     const count = (counts[kind] ?? 0) + 1;
     counts[kind] = count;
     const waitMs = backoffMs(fault, count, retryAfterMs, key);

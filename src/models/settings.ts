@@ -10,11 +10,28 @@ const count = z.int().positive();
 const ModelOptions = z
   .strictObject({
     name: z.string().min(1).describe('The model as its server names it, or "offline" for the offline cast.'),
-    base_url: z.string().min(1).describe("An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL, then OpenAI's."),
+    provider: z
+      .enum(["openai", "anthropic", "compatible"])
+      .describe("The API to speak. Default: the host's own, or compatible."),
+    base_url: z
+      .string()
+      .min(1)
+      .describe(
+        "The endpoint. Default: OPENAI_BASE_URL, then OpenAI's; for anthropic, ANTHROPIC_BASE_URL, then its own.",
+      ),
     api_key_env: z
       .string()
       .regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable, not the key")
-      .describe("The environment variable that holds the key. Default: OPENAI_API_KEY, for the default endpoint only."),
+      .describe("The environment variable that holds the key. Default: the provider's usual one, for its host only."),
+    headers: z
+      .record(
+        z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+        z.string().regex(/^[\x20-\x7e]*$/, "A header is one line of ASCII"),
+      )
+      .describe(`Further headers for every request. \${NAME} stands for an environment variable.`),
+    service_tier: z
+      .enum(["default", "flex"])
+      .describe("flex is OpenAI's slower tier, at half price. Default: the account's."),
     revision: z.string().describe("A label to change when the name stays but the weights don't: calls are made anew."),
     temperature: z.number().min(0).max(2).describe("Default: the server's."),
     top_p: z.number().gt(0).max(1).describe("Default: the server's."),

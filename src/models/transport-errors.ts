@@ -64,15 +64,23 @@ export function transportErrorOf(status: number, body: unknown): TransportError 
 const HIDDEN = "[key]";
 const QUOTED_LENGTH = 400;
 
+const hide = (text: string, secrets: readonly string[]): string =>
+  secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+
 /** A server's words, fit for a log or an error. Providers echo a wrong key whole, or with its middle starred out. */
-export function quotable(message: string, apiKey: string): string {
-  const hidden = apiKey.length < 4 ? message : message.replaceAll(apiKey, HIDDEN);
+export function quotable(message: string, secrets: readonly string[]): string {
+  const hidden = hide(
+    message,
+    secrets.filter(({ length }) => length >= 4),
+  );
   const line = shorten(hidden, 4 * QUOTED_LENGTH).replace(/[\s\p{Cc}]+/gu, " ");
   return shorten(line.replace(/[\w-]*\*{3,}[\w-]*|\bsk-[\w.-]{6,}/g, HIDDEN), QUOTED_LENGTH);
 }
 
 /** A placeholder such as "ollama" or "anything" is a word that an answer may well use, and is no secret. */
-export function withoutKey(answer: string, apiKey: string): string {
-  const secret = apiKey.length >= 12 || (apiKey.length >= 8 && /\d/.test(apiKey));
-  return secret ? answer.replaceAll(apiKey, HIDDEN) : answer;
+export function withoutKey(answer: string, secrets: readonly string[]): string {
+  return hide(
+    answer,
+    secrets.filter((key) => key.length >= 12 || (key.length >= 8 && /\d/.test(key))),
+  );
 }

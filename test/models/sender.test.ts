@@ -182,7 +182,7 @@ describe("servers' differences", () => {
     ["refused", completion({ content }, "content_filter")],
     ["refused", refusal(400, "The prompt was filtered.", "content_filter")],
     ["truncated", completion({ content: null, reasoning_content: content }, "length")],
-    ["unparsed", completion({ content: null, reasoning: content })],
+    ["unparsed", completion({ content: null, reasoning: "Let me see." })],
   ])("%s is a failed attempt, and is stored: %j", async (failure, answer) => {
     const { open, server } = await rig({ answer: () => answer });
     for (const _ of [1, 2]) expect(await open().complete(question())).toMatchObject({ ok: false, failure });

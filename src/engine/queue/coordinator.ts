@@ -6,7 +6,7 @@ import { Queue } from "bullmq";
 import { messageOf, Stopped } from "../../core/errors.ts";
 import { contentHash } from "../../core/hash.ts";
 import type { Log } from "../../core/log.ts";
-import { plainBaseUrl } from "../../models/roles.ts";
+import { plainBaseUrl } from "../../models/hosts.ts";
 import type { Store } from "../../store/store.ts";
 import { type CheckInfo, infoOf } from "../checks.ts";
 import type { Templates } from "../prompts.ts";
