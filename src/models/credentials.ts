@@ -1,6 +1,8 @@
 import { UserError } from "../core/errors.ts";
-import { isAzure, sameHost, usualUrl } from "./hosts.ts";
-import type { RoleModel } from "./roles.ts";
+import { isAzure, type ProviderName, sameHost, usualUrl } from "./hosts.ts";
+import type { ModelOptions } from "./settings.ts";
+
+type Endpoint = ModelOptions & { role: string; provider: ProviderName; base_url: string };
 
 const OPENAI_KEY = "OPENAI_API_KEY";
 const ANTHROPIC_KEY = "ANTHROPIC_API_KEY";
@@ -10,7 +12,7 @@ const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 const read = (variable: string): string => process.env[variable]?.trim() ?? "";
 
 /** The variable whose key an endpoint gets unasked. A key goes only to a host that it was given for. */
-export function usualKeyVariable({ provider, base_url }: RoleModel, atDefaultHost: boolean): string | undefined {
+export function usualKeyVariable({ provider, base_url }: Endpoint, atDefaultHost: boolean): string | undefined {
   if (isAzure(base_url) && provider !== "anthropic" && read(AZURE_KEY)) return AZURE_KEY;
   const atAnthropic = sameHost(base_url, "https://api.anthropic.com");
   const wantsAnthropic = provider === "anthropic" || atAnthropic;
@@ -26,7 +28,7 @@ function fitForHeader(value: string, source: string): string {
 }
 
 /** Empty where the endpoint is to get none. */
-export function apiKeyOf({ api_key_env: variable, role }: RoleModel): string {
+export function apiKeyOf({ api_key_env: variable, role }: Endpoint): string {
   if (!variable) return "";
   if (!read(variable) && variable !== OPENAI_KEY && variable !== ANTHROPIC_KEY) {
     throw new UserError(`The variable that api_key_env names for the ${role} role is not set. Export the key in it.`);
@@ -35,7 +37,7 @@ export function apiKeyOf({ api_key_env: variable, role }: RoleModel): string {
 }
 
 /** A role's own headers, with their variables filled in. Null takes out one that an SDK would add. */
-export function headersOf({ headers = {}, role, provider, api_key_env }: RoleModel): Record<string, string | null> {
+export function headersOf({ headers = {}, role, provider, api_key_env }: Endpoint): Record<string, string | null> {
   const fill = (_: string, variable: string): string => {
     if (read(variable)) return fitForHeader(read(variable), variable);
     throw new UserError(`A header of the ${role} role names ${variable}, which is not set. Export it.`);
@@ -52,7 +54,7 @@ export function headersOf({ headers = {}, role, provider, api_key_env }: RoleMod
 }
 
 /** What must reach no log and no stored answer: the key, and the variables in headers. */
-export function secretsOf(model: RoleModel): string[] {
+export function secretsOf(model: Endpoint): string[] {
   const variables = Object.values(model.headers ?? {}).flatMap((value) => [...value.matchAll(VARIABLE)]);
   return [apiKeyOf(model), ...variables.map(([, name]) => read(name as string))].filter(Boolean);
 }

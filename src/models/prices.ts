@@ -39,7 +39,7 @@ function pricerFrom({ ratesBetween }: PriceList, askedTier: string): Pricer {
 /** Null when the model's price isn't known. */
 export async function pricerOf(model: RoleModel): Promise<Pricer | null> {
   const list = await priceListOf(model);
-  return list && pricerFrom(list, String(model.extra_body?.service_tier ?? "default"));
+  return list && pricerFrom(list, String(model.extra_body?.service_tier ?? model.service_tier ?? "default"));
 }
 
 /** The most that a call within these bounds can cost, at any hour. Give `tier` only where it is certain. */

@@ -43,11 +43,12 @@ describe("faults that pass", () => {
 
   test("a server that takes few at once is found out, and every call gets through", async () => {
     let busy = 0;
-    const { open, logged } = await rig({
+    const { open, server, logged } = await rig({
       async answer() {
         if (busy >= 4) return refusal(429, "Too many.", "rate_limit_exceeded");
         busy++;
-        await new Promise((resolve) => setTimeout(resolve, 30));
+        do await new Promise((resolve) => setTimeout(resolve, 30));
+        while (server.stats.requests < 32);
         busy--;
         return HELLO.value;
       },

@@ -39,10 +39,17 @@ function usageOf(usage: Partial<Anthropic.Usage> | undefined, asked: Asked): Usa
     usage?.cache_read_input_tokens,
     usage?.cache_creation_input_tokens,
   ].map((count) => reportedTokens(count) ?? 0) as [number, number, number];
+  const prompt = fresh + cached + written;
+  const answer = usage?.output_tokens === 0 ? 0 : reportedTokens(usage?.output_tokens);
+  const forAnHour = reportedTokens(usage?.cache_creation?.ephemeral_1h_input_tokens);
   return {
-    prompt_tokens: fresh + cached + written || generousTokens(asked.promptBytes + asked.schemaBytes),
+    prompt_tokens: prompt || generousTokens(asked.promptBytes + asked.schemaBytes),
     cached_tokens: cached,
-    completion_tokens: usage?.output_tokens === 0 ? 0 : (reportedTokens(usage?.output_tokens) ?? asked.maxTokens),
+    completion_tokens: answer ?? asked.maxTokens,
+    ...(written > 0 && { cache_write_tokens: written }),
+    ...(forAnHour !== null && { cache_write_1h_tokens: forAnHour }),
+    ...(usage?.service_tier && { tier: usage.service_tier === "standard" ? "default" : usage.service_tier }),
+    ...((prompt === 0 || answer === null) && { estimated: true }),
   };
 }
 

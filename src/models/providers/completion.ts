@@ -57,15 +57,21 @@ function textOf(content: unknown): string {
   return typeof content === "string" ? content : "";
 }
 
-function usageOf({ usage }: Completion, guess: Pick<Usage, "prompt_tokens" | "completion_tokens">): Usage {
+function usageOf(completion: Completion, guess: Pick<Usage, "prompt_tokens" | "completion_tokens">): Usage {
+  const { usage, service_tier } = completion;
   const prompt = reportedTokens(usage?.prompt_tokens);
   const cached = reportedTokens(usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens);
+  const written = reportedTokens(usage?.prompt_tokens_details?.cache_write_tokens);
+  const answer = prompt !== null && usage?.completion_tokens === 0 ? 0 : reportedTokens(usage?.completion_tokens);
   // Some servers count thinking in the total only.
   const beyondPrompt = prompt === null ? 0 : (reportedTokens(usage?.total_tokens) ?? 0) - prompt;
   return {
     prompt_tokens: prompt ?? guess.prompt_tokens,
     cached_tokens: Math.min(prompt ?? 0, cached ?? 0),
-    completion_tokens: Math.max(beyondPrompt, reportedTokens(usage?.completion_tokens) ?? guess.completion_tokens),
+    completion_tokens: Math.max(beyondPrompt, answer ?? guess.completion_tokens),
+    ...(written !== null && { cache_write_tokens: written }),
+    ...(typeof service_tier === "string" && { tier: service_tier }),
+    ...((prompt === null || answer === null) && { estimated: true }),
   };
 }
 
