@@ -21,6 +21,6 @@ export const student = {
     "state",
     "code_rule",
   ],
-  output: z.object({ message: z.string(), code: z.string().nullable() }),
+  output: z.object({ message: z.string(), code: z.string().nullable(), run: z.string().nullable().catch(null) }),
   maxTokens: 4000,
 } as const satisfies Agent;

@@ -13,6 +13,7 @@ const MAX_PROGRAM_BYTES = 100_000;
 const HELP = `Type a message and press Enter, or:
   /code [message]  send your whole program: type or paste it, then /end on a line of its own
   /file PATH       send the program in a file
+  /try PYTHON      run an expression beside your program, and show the tutor what it gives
   /show            show the problem, your latest program and its result
   /retry           send a turn that got no answer again
   /quit            leave`;
@@ -74,7 +75,8 @@ export function openDesk(
     } else if (event.kind === "run") {
       Object.assign(page, event);
       say(event.result);
-    } else if (event.kind === "reply") say(`Tutor: ${event.reply}`);
+    } else if (event.kind === "experiment") say(`${event.source && `>>> ${event.source}\n`}${event.output}`);
+    else if (event.kind === "reply") say(`Tutor: ${event.reply}`);
     else say(`${event.reason}\nYour turn is kept. Type /retry, or add to it.`);
   }
 
@@ -82,6 +84,7 @@ export function openDesk(
   function turnOf(line: string, command: string | undefined, rest: string): Said | null {
     if (command === undefined) return line.trim() === "" ? null : { message: line };
     if (command === "retry") return {};
+    if (command === "try" && rest !== "") return { run: rest };
     if (command === "file") {
       const read = programIn(rest, encoding);
       if ("code" in read) return read;

@@ -32,6 +32,24 @@ export const PreferenceRecord = z.strictObject({
 });
 export type PreferenceRecord = z.infer<typeof PreferenceRecord>;
 
+/** Where a field is a list of objects, the key whose values carry its weight. The rest of it is format. */
+export type WeighedKeys = Readonly<Record<string, string>>;
+
+type Piece = [isValue: boolean, text: string];
+
+function piecesOf(value: unknown, weighedKey: string | undefined): Piece[] {
+  if (weighedKey === undefined || !Array.isArray(value)) return [[true, JSON.stringify(value)]];
+  const items = value.flatMap((item: object, place): Piece[] => [
+    [false, place === 0 ? "{" : ",{"],
+    ...Object.entries(item).flatMap(([key, inner], index): Piece[] => [
+      [false, `${index === 0 ? "" : ","}${JSON.stringify(key)}:`],
+      [key === weighedKey, JSON.stringify(inner)],
+    ]),
+    [false, "}"],
+  ]);
+  return [[false, "["], ...items, [false, "]"]];
+}
+
 /**
  * Writes an object as a JSON completion, cut into one segment for each value and one, named `format`, for the
  * punctuation and key before it. A field without a weight of its own weighs 1.
@@ -39,12 +57,18 @@ export type PreferenceRecord = z.infer<typeof PreferenceRecord>;
 export function segmentedCompletion(
   fields: Record<string, unknown>,
   weights: Readonly<Record<string, number>>,
+  weighedKeys: WeighedKeys = {},
 ): Pick<SftRecord, "completion" | "segments"> {
-  const segment = (field: string, text: string): Segment => ({ field, text, weight: weights[field] ?? 1 });
-  const segments = Object.entries(fields).flatMap(([name, value], index) => [
-    segment("format", `${index === 0 ? "{" : ","}${JSON.stringify(name)}:`),
-    segment(name, JSON.stringify(value)),
-  ]);
-  segments.push(segment("format", "}"));
+  const segments: Segment[] = [];
+  function add(field: string, text: string): void {
+    const last = segments.at(-1);
+    if (field === "format" && last?.field === field) last.text += text;
+    else segments.push({ field, text, weight: weights[field] ?? 1 });
+  }
+  for (const [index, [name, value]] of Object.entries(fields).entries()) {
+    add("format", `${index === 0 ? "{" : ","}${JSON.stringify(name)}:`);
+    for (const [isValue, text] of piecesOf(value, weighedKeys[name])) add(isValue ? name : "format", text);
+  }
+  add("format", "}");
   return { completion: [{ role: "assistant", content: segments.map(({ text }) => text).join("") }], segments };
 }

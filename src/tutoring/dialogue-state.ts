@@ -1,4 +1,5 @@
 import type { AdmittedCase, Assessment, BugStatus } from "../cases/case.ts";
+import type { Experiment } from "../cases/experiment.ts";
 import type { Plan, Step, Turn } from "./dialogue.ts";
 import type { OwnStates } from "./states.ts";
 
@@ -19,6 +20,11 @@ export interface DialogueState {
 export interface StudentTurn {
   message: string;
   code: string | null;
+  experiment?: Experiment | null | undefined;
+}
+
+export function saidIn({ student, code, experiment }: Turn): StudentTurn {
+  return { message: student, code, experiment };
 }
 
 /** The dialogue as the tutor finds it: the student has spoken, and any new code has been run. */
@@ -100,7 +106,7 @@ export function* replay(
   let before = openingState(kase, plan, states);
   for (const turn of turns) {
     const assessment = turn.execution && { execution: turn.execution, bugs: turn.bugs };
-    const awaitingTutor = afterStudent(before, { message: turn.student, code: turn.code }, assessment);
+    const awaitingTutor = afterStudent(before, saidIn(turn), assessment);
     yield { turn, before, awaitingTutor };
     before = afterTurn(awaitingTutor, turn);
   }

@@ -1,16 +1,18 @@
 import { structuredPatch } from "diff";
 import { describeExecution } from "../cases/describe.ts";
+import type { Experiment } from "../cases/experiment.ts";
 import type { RejectedDraft } from "../core/records.ts";
 import { shorten } from "../core/text.ts";
 import { fenced, numbered, wholeCase } from "./case-text.ts";
 import type { Plan, Profile, Turn } from "./dialogue.ts";
 import type { AwaitingTutor } from "./dialogue-state.ts";
-import { type DialogueState, openSteps, repairStatus, type StudentTurn } from "./dialogue-state.ts";
+import { type DialogueState, openSteps, repairStatus, type StudentTurn, saidIn } from "./dialogue-state.ts";
 import { ownStatesText } from "./states.ts";
 
 /** A dialogue as prompts show it. The history only ever grows at its end, so that requests share a prefix. */
 
 const NOTE_LENGTH = 800;
+const INPUT_LENGTH = 160;
 
 export function planText({ summary, steps }: Plan, { withBugs = false } = {}): string {
   const about = (bugs: number[]): string => (withBugs && bugs.length > 0 ? `, bug ${bugs.join(" and ")}` : "");
@@ -30,9 +32,25 @@ function changeText(before: string, after: string): string {
   return fenced(hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join("\n"), "diff");
 }
 
-export function studentTurnText({ message, code }: StudentTurn, previousCode: string): string {
+/** An experiment's output, and then what stopped it. */
+export function outputText({ output, error }: Experiment): string {
+  return [output, error].filter(Boolean).join("\n") || "(nothing was printed, and no value came back)";
+}
+
+function experimentText(experiment: Experiment, latest: string): string {
+  const { program, source, stdin } = experiment;
+  const input = stdin === "" ? "" : ` with the input ${JSON.stringify(shorten(stdin, INPUT_LENGTH))}`;
+  return [
+    ...(program === null ? [] : ["The student added prints to a copy of the program:", changeText(latest, program)]),
+    source === "" ? `The student ran it${input}.` : `The student ran${input}:\n${fenced(source)}`,
+    `Output:\n${fenced(outputText(experiment), "text")}`,
+  ].join("\n");
+}
+
+export function studentTurnText({ message, code, experiment }: StudentTurn, previousCode: string): string {
   const change = code === null ? "" : `\nThe student changed the program:\n${changeText(previousCode, code)}`;
-  return `Student: ${message}${change}`;
+  const tried = experiment ? `\n${experimentText(experiment, code ?? previousCode)}` : "";
+  return `Student: ${message}${change}${tried}`;
 }
 
 /** The finished rounds and, if the student has spoken since, that message. */
@@ -40,7 +58,7 @@ export function historyText(dialogue: DialogueState & { said?: StudentTurn }, no
   let code = dialogue.kase.buggy_code;
   const entries: string[] = [];
   for (const turn of dialogue.turns) {
-    entries.push(studentTurnText({ message: turn.student, code: turn.code }, code));
+    entries.push(studentTurnText(saidIn(turn), code));
     if (note) entries.push(note(turn));
     entries.push(`Tutor: ${turn.tutor}`);
     code = turn.code ?? code;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BugStatus, Execution } from "../cases/case.ts";
+import { Experiment } from "../cases/experiment.ts";
 import { Finding, Provenance, RejectedDraft, Rules, Split } from "../core/records.ts";
 import { State } from "./states.ts";
 
@@ -27,6 +28,8 @@ export const Turn = z.strictObject({
   /** The student's whole new program, if there is one. */
   code: z.string().nullable(),
   execution: Execution.nullable(),
+  /** What the student tried out, and its real output. A corpus that is all the first release's lacks the field. */
+  experiment: Experiment.nullable().optional(),
   /** What execution says of each of the evidence's bugs in the latest program. */
   bugs: z.array(BugStatus),
   /** Steps that were demonstrated before, and whose bug this turn brought back. */

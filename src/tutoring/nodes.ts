@@ -16,7 +16,7 @@ import {
 } from "../engine/refine.ts";
 import type { TaskContext } from "../engine/task.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { ExecutedTurn, StudentContext } from "./checks/student-checks.ts";
+import type { StudentContext } from "./checks/student-checks.ts";
 import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
 import { studentContext, tutorContext } from "./contexts.ts";
 import type { Profile, RejectedDialogue, Turn } from "./dialogue.ts";
@@ -28,11 +28,11 @@ import {
   isFinished,
   openingState,
   openSteps,
-  type StudentTurn,
   unprovenAmong,
 } from "./dialogue-state.ts";
 import { idsText } from "./dialogue-text.ts";
 import { type Mix, type State, stateAt } from "./states.ts";
+import type { ExecutedTurn, StudentAnswer } from "./student-turn.ts";
 
 type Transcript = { turns: readonly Turn[] };
 
@@ -50,7 +50,7 @@ export type DialogueGraphState = {
 };
 
 export interface StudentSpec {
-  writer: Writer<ExecutedTurn, StudentContext, StudentTurn>;
+  writer: Writer<ExecutedTurn, StudentContext, StudentAnswer>;
   attempts: number;
   /** The dialogue as the student goes by it. Without this, they take the tutor's word for what is demonstrated. */
   view?(dialogue: DialogueState): DialogueState;
@@ -129,6 +129,7 @@ export function turnOf(dialogue: AwaitingTutor, state: State, answer: TutorTurn)
     student: dialogue.said.message,
     code: dialogue.said.code,
     execution: dialogue.said.code === null ? null : dialogue.assessment.execution,
+    experiment: dialogue.said.experiment ?? null,
     bugs: dialogue.assessment.bugs,
     reopened: dialogue.reopened,
     predicted_state: answer.state,

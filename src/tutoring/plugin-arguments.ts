@@ -2,11 +2,12 @@
 
 import type { AdmittedCase } from "../cases/case.ts";
 import type { PlanContext, ProfileContext } from "./checks/plan-checks.ts";
-import type { ExecutedTurn, StudentContext } from "./checks/student-checks.ts";
+import type { StudentContext } from "./checks/student-checks.ts";
 import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
 import type { Plan, Profile, Turn } from "./dialogue.ts";
 import { type DialogueState, decisionsFor, type StudentTurn } from "./dialogue-state.ts";
 import type { State } from "./states.ts";
+import type { ExecutedTurn } from "./student-turn.ts";
 
 interface OfCase {
   case: Pick<AdmittedCase, "id" | "problem" | "buggy_code" | "correct_code" | "tests">;
@@ -45,16 +46,16 @@ export function profilerArguments(profile: Profile, { kase }: ProfileContext): T
 }
 
 export function studentArguments(
-  { message, code }: ExecutedTurn,
+  { message, code, experiment = null }: ExecutedTurn,
   { dialogue, state }: StudentContext,
 ): TutoringCheckArguments["student"] {
-  return [{ message, code }, ofTurn(dialogue, state)];
+  return [{ message, code, experiment }, ofTurn(dialogue, state)];
 }
 
 export function tutorArguments(turn: TutorTurn, { dialogue, state }: TutorContext): TutoringCheckArguments["tutor"] {
   const decisions = decisionsFor(dialogue, demonstratedBy(turn, dialogue));
   return [
     { state: turn.state, decisions, reply: turn.reply.trim() },
-    { ...ofTurn(dialogue, state), student: dialogue.said },
+    { ...ofTurn(dialogue, state), student: { ...dialogue.said, experiment: dialogue.said.experiment ?? null } },
   ];
 }

@@ -3,8 +3,14 @@ import { trainedTutor } from "../../agents/trained-tutor.ts";
 import { tutor } from "../../agents/tutor.ts";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { RejectedDraft } from "../core/records.ts";
-import { type PreferenceRecord, type SftRecord, segmentedCompletion } from "../core/training-records.ts";
+import {
+  type PreferenceRecord,
+  type SftRecord,
+  segmentedCompletion,
+  type WeighedKeys,
+} from "../core/training-records.ts";
 import type { CheckInfo } from "../engine/checks.ts";
+import { versionIn } from "../engine/fingerprint.ts";
 import { renderPrompt, type Templates } from "../engine/prompts.ts";
 import type { AnyTask } from "../engine/task.ts";
 import { checksOf } from "../engine/task.ts";
@@ -70,6 +76,11 @@ export function taughtTurn(turn: Turn, awaitingTutor: AwaitingTutor): TutorTurn 
   return { state: turn.state, decisions: decisionsFor(awaitingTutor, turn.demonstrated), reply: turn.tutor };
 }
 
+/** The first release weighed the whole list of decisions, and its rows keep their records. */
+function weighedKeysOf({ rules }: Dialogue): WeighedKeys {
+  return versionIn(rules, "task", dialogueTask.kind) === 1 ? {} : { decisions: "demonstrated" };
+}
+
 /** A draft that didn't parse, or whose verifier didn't, says nothing of what a good turn is. */
 function rejectedForContent({ text, findings }: RejectedDraft, states: OwnStates): TutorTurn | null {
   // The first finding is one that rejected it. Later ones may only have been recorded.
@@ -89,7 +100,11 @@ export function tutoringRecords(
     const id = `${dialogue.id}/${String(awaitingTutor.turns.length + 1).padStart(3, "0")}`;
     const prompt = renderPrompt(templates, trainedTutor, trainedTutorValues(awaitingTutor));
     const shared = { task: "tutoring", source_id: dialogue.id, group: kase.group, verified_by, prompt };
-    const { completion, segments } = segmentedCompletion({ ...taughtTurn(turn, awaitingTutor) }, settings.weights);
+    const { completion, segments } = segmentedCompletion(
+      { ...taughtTurn(turn, awaitingTutor) },
+      settings.weights,
+      weighedKeysOf(dialogue),
+    );
     sft.push({ id, ...shared, completion, segments });
     const seen = new Set([completion[0]?.content]);
     for (const [index, draft] of turn.rejected_tutor.entries()) {

@@ -6,7 +6,7 @@ import { describeExecution } from "../cases/describe.ts";
 import type { Verifier } from "../engine/verifier.ts";
 import { wholeCase } from "./case-text.ts";
 import type { PlanContext } from "./checks/plan-checks.ts";
-import type { ExecutedTurn, StudentContext } from "./checks/student-checks.ts";
+import type { StudentContext } from "./checks/student-checks.ts";
 import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
 import type { Plan, Turn } from "./dialogue.ts";
 import { type AwaitingTutor, type DialogueState, openSteps, withProgress } from "./dialogue-state.ts";
@@ -20,6 +20,7 @@ import {
   tutorValues,
 } from "./dialogue-text.ts";
 import { ownStatesText } from "./states.ts";
+import type { ExecutedTurn } from "./student-turn.ts";
 
 export const planVerifierBinding: Verifier<Plan, PlanContext> = {
   agent: planVerifier,

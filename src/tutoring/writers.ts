@@ -7,12 +7,12 @@ import type { Writer } from "../engine/refine.ts";
 import { fenced, wholeCase } from "./case-text.ts";
 import type { PlanContext, ProfileContext } from "./checks/plan-checks.ts";
 import { PLAN_CHECKS, PROFILE_CHECKS } from "./checks/plan-checks.ts";
-import type { ExecutedTurn, StudentContext } from "./checks/student-checks.ts";
-import { executeTurn, STUDENT_CHECKS } from "./checks/student-checks.ts";
+import type { StudentContext } from "./checks/student-checks.ts";
+import { STUDENT_CHECKS } from "./checks/student-checks.ts";
 import type { TutorContext, TutorTurn } from "./checks/tutor-checks.ts";
 import { TUTOR_CHECKS } from "./checks/tutor-checks.ts";
 import type { Plan, Profile, Step } from "./dialogue.ts";
-import { openSteps, type StudentTurn } from "./dialogue-state.ts";
+import { openSteps } from "./dialogue-state.ts";
 import { dialogueValues, earlierAttemptText, focusText, profileText, tutorValues } from "./dialogue-text.ts";
 import { offlinePlan, offlineProfile } from "./offline/planner.ts";
 import { offlineStudent } from "./offline/student.ts";
@@ -20,6 +20,7 @@ import { offlineTutor } from "./offline/tutor.ts";
 import { plannerArguments, profilerArguments, studentArguments, tutorArguments } from "./plugin-arguments.ts";
 import { reachedBugs } from "./reach.ts";
 import { advances, answerWith, ownStatesText } from "./states.ts";
+import { type ExecutedTurn, executeTurn, type StudentAnswer } from "./student-turn.ts";
 import { planVerifierBinding, studentVerifierBinding, tutorVerifierBinding } from "./verifiers.ts";
 
 /** The four agents that write, each with how its prompt is filled, who plays it offline, and what its drafts must pass. */
@@ -78,7 +79,7 @@ function codeRule({ dialogue, state }: StudentContext): string {
   return `Answer the tutor, and send your program with the change made. Mend ${what}, and undo any wrong attempt.${example}`;
 }
 
-export const studentBinding: Writer<ExecutedTurn, StudentContext, StudentTurn> = {
+export const studentBinding: Writer<ExecutedTurn, StudentContext, StudentAnswer> = {
   agent: student,
   fill: (context) => ({
     ...wholeCase(context.dialogue.kase),
@@ -91,8 +92,9 @@ export const studentBinding: Writer<ExecutedTurn, StudentContext, StudentTurn> =
     states: ownStatesText(context.dialogue.states, "student"),
   }),
   offline: offlineStudent,
-  draftOf: (turn, { dialogue, sandbox }) => executeTurn(turn, dialogue, sandbox),
-  textOf: ({ message, code }) => JSON.stringify({ message, code }),
+  draftOf: (answer, { dialogue, sandbox, experiments }) => executeTurn(answer, dialogue, sandbox, { experiments }),
+  textOf: ({ message, code, experiment }) =>
+    JSON.stringify({ message, code: experiment?.program ?? code, run: experiment?.source || null }),
   checks: STUDENT_CHECKS,
   verifier: studentVerifierBinding,
   forPlugins: studentArguments,

@@ -3,9 +3,10 @@ import { assess } from "../../src/cases/assess.ts";
 import { runChecks } from "../../src/engine/checks.ts";
 import { PLAN_CHECKS, PROFILE_CHECKS } from "../../src/tutoring/checks/plan-checks.ts";
 import { countQuestions } from "../../src/tutoring/checks/prose.ts";
-import { executeTurn, STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
+import { STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
 import { TUTOR_CHECKS } from "../../src/tutoring/checks/tutor-checks.ts";
 import { afterStudent, openingState, openSteps } from "../../src/tutoring/dialogue-state.ts";
+import { executeTurn } from "../../src/tutoring/student-turn.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
 import { averageCase, FIXED, PLAN, program } from "./rig.ts";
 

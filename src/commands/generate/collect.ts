@@ -44,6 +44,10 @@ export async function collect(
     ...row,
     rules: namesRules ? (row.rules ?? []) : undefined,
   });
+  const filled = (dialogue: Dialogue): Dialogue =>
+    namesRules
+      ? { ...dialogue, turns: dialogue.turns.map((turn) => ({ ...turn, experiment: turn.experiment ?? null })) }
+      : dialogue;
   function reject(rejection: Rejection): void {
     writer.add("rejected", ruled(rejection));
     tally.rejection(rejection);
@@ -65,7 +69,7 @@ export async function collect(
     const dialogues: Dialogue[] = [];
     for (const variant of Object.keys(config.tutoring.variants)) {
       const item = items.get(dialogueId(id, variant));
-      if (item?.status === "accepted") dialogues.push(ruled(await loadDialogue(store, kase, variant)));
+      if (item?.status === "accepted") dialogues.push(ruled(filled(await loadDialogue(store, kase, variant))));
       else await reportIfRejected(dialogueId(id, variant));
     }
     tally.input("cases", kase);

@@ -2,14 +2,16 @@ import { describeExecution } from "../../cases/describe.ts";
 import { OutsideError, Stopped } from "../../core/errors.ts";
 import type { TaskContext } from "../../engine/task.ts";
 import type { TutorUnderTest } from "../../evaluation/tutors.ts";
-import { executeTurn } from "../../tutoring/checks/student-checks.ts";
-import { afterStudent, type DialogueState, isFinished, type StudentTurn } from "../../tutoring/dialogue-state.ts";
+import { afterStudent, type DialogueState, isFinished } from "../../tutoring/dialogue-state.ts";
+import { outputText } from "../../tutoring/dialogue-text.ts";
+import { executeTurn, type StudentAnswer } from "../../tutoring/student-turn.ts";
 import { tutorAnswers } from "./lesson.ts";
 
-/** What a person sends: a message, their whole new program, or both. With neither, an unanswered turn is sent again. */
+/** What a person sends: a message, their whole new program, Python to try. With none, an unanswered turn is sent again. */
 export interface Said {
   message?: string;
   code?: string | null;
+  run?: string | null;
 }
 
 /** All that the person is to see. */
@@ -17,6 +19,8 @@ export type TutorEvent =
   | { kind: "opening"; case_id: string; problem: string; code: string; result: string }
   /** They sent a program, and it was run. */
   | { kind: "run"; code: string; result: string }
+  /** They tried some Python or added prints, and this is what it showed. */
+  | { kind: "experiment"; source: string; output: string }
   | { kind: "reply"; reply: string }
   /** The turn is kept, and goes with the next one. */
   | { kind: "unanswered"; reason: string };
@@ -24,7 +28,7 @@ export type TutorEvent =
 export interface Conversation {
   dialogue: DialogueState;
   /** What the tutor still owes an answer to. */
-  unanswered: StudentTurn | null;
+  unanswered: StudentAnswer | null;
   stopped: string | null;
 }
 
@@ -35,17 +39,20 @@ export interface ConversationContext {
 }
 
 const CODE_ALONE = "I changed my program.";
+const RUN_ALONE = "I tried this.";
 
-function joined(earlier: StudentTurn | null, { message = "", code = null }: Said): StudentTurn | null {
+function joined(earlier: StudentAnswer | null, { message = "", code = null, run = null }: Said): StudentAnswer | null {
   const text = [earlier?.message ?? "", message.trim()].filter((binding) => binding !== "").join("\n");
   const program = code?.trim() ? code : (earlier?.code ?? null);
-  return text === "" && program === null ? null : { message: text || CODE_ALONE, code: program };
+  const tried = run?.trim() ? run : earlier?.run;
+  if (text === "" && program === null && !tried) return null;
+  return { message: text || (program === null ? RUN_ALONE : CODE_ALONE), code: program, ...(tried && { run: tried }) };
 }
 
 /** The dialogue after a round, or why the tutor gave no answer. */
 async function round(
   dialogue: DialogueState,
-  turn: StudentTurn,
+  turn: StudentAnswer,
   place: number,
   conversationContext: ConversationContext,
 ): Promise<DialogueState | string> {
@@ -54,7 +61,9 @@ async function round(
     const { assessment, ...said } = await executeTurn(turn, dialogue, await context.sandbox());
     const awaitingTutor = afterStudent(dialogue, said, assessment);
     const result = describeExecution(dialogue.kase, awaitingTutor.assessment.execution);
-    if (turn.code !== null) onEvent({ kind: "run", code: awaitingTutor.code, result });
+    const { experiment } = said;
+    if (turn.code !== null && !experiment?.program) onEvent({ kind: "run", code: awaitingTutor.code, result });
+    if (experiment) onEvent({ kind: "experiment", source: experiment.source, output: outputText(experiment) });
     const reply = await tutorAnswers(awaitingTutor, testedTutor, context, place);
     return reply.ok ? reply.value : `The tutor's answer couldn't be used. ${reply.reason}`;
   } catch (error) {

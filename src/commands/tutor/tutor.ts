@@ -11,7 +11,8 @@ import { Condition } from "../../evaluation/rows.ts";
 import { type TutorUnderTest, tutorUnderTest } from "../../evaluation/tutors.ts";
 import { resolveRole } from "../../models/roles.ts";
 import type { Plan, Turn } from "../../tutoring/dialogue.ts";
-import { isFinished, openingState, type StudentTurn } from "../../tutoring/dialogue-state.ts";
+import { isFinished, openingState } from "../../tutoring/dialogue-state.ts";
+import type { StudentAnswer } from "../../tutoring/student-turn.ts";
 import { converse, type Said, type TutorEvent } from "./conversation.ts";
 import { ownPlan } from "./lesson.ts";
 
@@ -35,7 +36,10 @@ export interface TutorSession {
   plans: Condition;
   plan: Plan;
   /** `state` is the tutor's reading of the message. */
-  turns: Pick<Turn, "student" | "code" | "execution" | "state" | "demonstrated" | "reopened" | "tutor">[];
+  turns: Pick<
+    Turn,
+    "student" | "code" | "execution" | "experiment" | "state" | "demonstrated" | "reopened" | "tutor"
+  >[];
   demonstrated: number[];
   /** The program as of the last reply, and whether it passes every test. */
   code: string;
@@ -43,7 +47,7 @@ export interface TutorSession {
   /** Whether every step is demonstrated, too. */
   finished: boolean;
   /** A last turn that got no answer, or null. */
-  unanswered: StudentTurn | null;
+  unanswered: StudentAnswer | null;
   stopped: string | null;
   calls: { made: number; reused: number };
   /** Null when the model's price isn't known. */
@@ -95,8 +99,8 @@ async function teach(
   });
   return {
     ...{ case_id: kase.id, model: session.models.identity(testedTutor.role)?.label ?? "", plans, plan },
-    turns: dialogue.turns.map(({ student, code, execution, state, demonstrated, reopened, tutor }) => {
-      return { student, code, execution, state, demonstrated, reopened, tutor };
+    turns: dialogue.turns.map(({ student, code, execution, experiment, state, demonstrated, reopened, tutor }) => {
+      return { student, code, execution, experiment, state, demonstrated, reopened, tutor };
     }),
     ...{ demonstrated: [...dialogue.demonstrated], code: dialogue.code, passed: dialogue.assessment.execution.passed },
     ...{ finished: isFinished(dialogue), ...end, calls: session.calls(), cost_usd: await session.cost() },

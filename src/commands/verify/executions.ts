@@ -1,4 +1,5 @@
-import type { Execution } from "../../cases/case.ts";
+import type { AdmittedCase, Execution } from "../../cases/case.ts";
+import { type Experiment, runExperiment } from "../../cases/experiment.ts";
 import { contentHash } from "../../core/hash.ts";
 import { plural } from "../../core/text.ts";
 import type { Sandbox, TestResult } from "../../sandbox/sandbox.ts";
@@ -76,4 +77,21 @@ export async function compareExecution(
     const ofTest = within(findings, `test ${index + 1}`);
     await compareResult(result, fresh.results[index] as TestResult, again && (() => resultAgain(again)), ofTest);
   }
+}
+
+/** Another Python may print a value or word an error otherwise, so there only whether it fails must agree. */
+export async function compareExperiment(
+  stored: Experiment,
+  { kase, code }: { kase: AdmittedCase; code: string },
+  { sandbox, exact }: Rerunner,
+  findings: RowFindings,
+): Promise<void> {
+  const fresh = await runExperiment(kase, code, stored, sandbox);
+  const difference = firstDifference({ output: stored.output, error: stored.error }, fresh, "experiment");
+  if (difference === null) return;
+  const message = describeDifference(difference, "running it");
+  if (exact === null && Boolean(stored.error) === Boolean(fresh.error)) return findings.remark("experiment", message);
+  const isSteady = firstDifference(await runExperiment(kase, code, stored, exact ?? sandbox), fresh) === null;
+  if (isSteady) findings.disagree("experiment", message);
+  else findings.remark("experiment", `${message} It changes from run to run.`);
 }

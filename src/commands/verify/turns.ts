@@ -10,7 +10,7 @@ import { studentBinding, tutorBinding } from "../../tutoring/writers.ts";
 import type { CheckSet } from "./checks.ts";
 import { repeatChecks } from "./checks.ts";
 import { compareFields } from "./difference.ts";
-import { compareExecution, type Rerunner } from "./executions.ts";
+import { compareExecution, compareExperiment, type Rerunner } from "./executions.ts";
 import type { RowFindings } from "./report.ts";
 
 interface Round {
@@ -49,6 +49,7 @@ export async function checkRound(
   const { state, recorded } = turn;
   const { sandbox } = rerunner;
   await checkProgram(round, rerunner, findings);
+  if (turn.experiment) await compareExperiment(turn.experiment, awaitingTutor, rerunner, findings);
 
   const said = { ...taughtTurn(turn, awaitingTutor), state: turn.predicted_state };
   const demonstrated = demonstratedBy(said, awaitingTutor);

@@ -12,8 +12,8 @@ export interface ShownCase extends Pick<AdmittedCase, "problem" | "tests" | "bug
   fix: CodeLine[];
 }
 
-/** `diff` is against the student's previous program. */
-export type Shown<AnyTurn> = AnyTurn & { diff: CodeLine[] | null };
+/** `diff` is against the student's previous program, and `prints` shows those that an experiment added to a copy. */
+export type Shown<AnyTurn> = AnyTurn & { diff: CodeLine[] | null; prints: CodeLine[] | null };
 
 export interface AttemptDetail {
   findings: Finding[];
@@ -47,16 +47,18 @@ export function shownCase(kase: AdmittedCase | null): ShownCase | null {
   return { problem, tests, bugs, evidence, program: listing(buggy_code), fix: difference(buggy_code, correct_code) };
 }
 
-export function shownTurns<AnyTurn extends Pick<Turn, "code">>(
+export function shownTurns<AnyTurn extends Pick<Turn, "code" | "experiment">>(
   turns: readonly AnyTurn[],
   kase: AdmittedCase | null,
 ): Shown<AnyTurn>[] {
   let program = kase?.buggy_code;
   return turns.map((turn) => {
-    if (turn.code === null) return { ...turn, diff: null };
+    const copy = turn.experiment?.program;
+    const prints = copy ? difference(program ?? copy, copy) : null;
+    if (turn.code === null) return { ...turn, diff: null, prints };
     const diff = difference(program ?? turn.code, turn.code);
     program = turn.code;
-    return { ...turn, diff };
+    return { ...turn, diff, prints };
   });
 }
 

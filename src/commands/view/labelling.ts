@@ -21,7 +21,7 @@ export interface Labelling {
 /** What the judge reads. Nothing in it tells the tutor, its plan or the judge's scores. */
 export interface BlindTurn {
   kase: ShownCase | null;
-  turns: Shown<Pick<Turn, "student" | "code" | "execution" | "tutor">>[];
+  turns: Shown<Pick<Turn, "student" | "code" | "execution" | "experiment" | "tutor">>[];
 }
 
 const SAMPLE_SIZE = 100;
@@ -68,7 +68,7 @@ export async function blindTurn(evaluation: Evaluation, id: string): Promise<Bli
   const kase = row && (await evaluation.loadCase(row.case_id));
   const turns = (row?.turns ?? [])
     .slice(0, round)
-    .map(({ student, code, execution, tutor }) => ({ student, code, execution, tutor }));
+    .map(({ student, code, execution, experiment, tutor }) => ({ student, code, execution, experiment, tutor }));
   return { kase: shownCase(kase), turns: shownTurns(turns, kase) };
 }
 

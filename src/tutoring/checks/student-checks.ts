@@ -1,16 +1,16 @@
-import { diffLines } from "diff";
-import { assess } from "../../cases/assess.ts";
 import type { Assessment } from "../../cases/case.ts";
 import { describeExecution } from "../../cases/describe.ts";
 import { applyFixes } from "../../cases/fixes.ts";
 import { findSpecialCasing } from "../../cases/special-casing.ts";
 import type { RejectedDraft } from "../../core/records.ts";
 import type { Check } from "../../engine/checks.ts";
+import { printsAdded } from "../../python/prints.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Profile } from "../dialogue.ts";
-import { bugStatus, type DialogueState, type StudentTurn } from "../dialogue-state.ts";
+import { bugStatus, type DialogueState } from "../dialogue-state.ts";
 import { reachedBugs } from "../reach.ts";
 import { advances, type State } from "../states.ts";
+import { type ExecutedTurn, sameProgram } from "../student-turn.ts";
 import { citesHiddenSources } from "./hidden-sources.ts";
 import { sameWords, withoutCode } from "./prose.ts";
 
@@ -21,50 +21,29 @@ export interface StudentContext {
   sandbox: Sandbox;
   /** Whether a verifier will settle what execution can't. */
   verifierDecides: boolean;
+  /** Whether a student may try things out. */
+  experiments: boolean;
   earlierAttempt?: RejectedDraft | undefined;
 }
 
-/** A student's turn, with what execution says of its code. */
-export interface ExecutedTurn extends StudentTurn {
-  assessment: Assessment | null;
-}
-
-export function sameProgram(a: string, b: string): boolean {
-  const bare = (code: string): string =>
-    code
-      .replace(/[ \t]+$/gm, "")
-      .replace(/\n+/g, "\n")
-      .replace(/^\n|\n$/g, "");
-  return bare(a) === bare(b);
-}
-
-/** Runs a turn's code. A fence around it is dropped, and code that changes nothing counts as none. */
-export async function executeTurn(
-  { message, code }: StudentTurn,
-  dialogue: DialogueState,
-  sandbox: Sandbox,
-): Promise<ExecutedTurn> {
-  const plain = (code ?? "").replace(/\r\n?/g, "\n").replace(/^\s*```\w*[ \t]*\n([\s\S]*?)```\s*$/, "$1");
-  if (plain.trim() === "" || sameProgram(plain, dialogue.code))
-    return { message: message.trim(), code: null, assessment: null };
-  return { message: message.trim(), code: plain, assessment: await assess(dialogue.kase, plain, sandbox) };
-}
-
-const TUTORS_VOICE = /^\W*(?:tutor|teacher|assistant)\W*:|\byour (?:code|program|function|loop|solution|output)\b/im;
+const TUTORS_VOICE =
+  /^[^\p{L}\n]*(?:tutor|teacher|assistant)[^\p{L}\n]*[:：]|\byour (?:code|program|function|loop|solution|output)\b/imu;
 
 const studentSpeaksAsStudent: Check<ExecutedTurn, StudentContext> = {
   name: "student_speaks_as_student",
-  version: 1,
-  run({ message }, { dialogue: { kase, turns } }) {
+  version: 2,
+  run({ message, code, experiment }, { dialogue: { kase, turns } }) {
     if (message === "") return ["The message is empty."];
     const last = turns.at(-1);
+    // "Like this?" may well come twice, with another program each time.
+    const isStale = last && code === null && !experiment && sameWords(message, last.student);
     const voice = TUTORS_VOICE.exec(withoutCode(message))?.[0];
     return [
       ...(voice
         ? [`"${voice.trim()}" is how the tutor speaks. You are the student, and the program is your own.`]
         : []),
       ...(last && sameWords(message, last.tutor) ? ["The message repeats the tutor's. Answer it as the student."] : []),
-      ...(last && sameWords(message, last.student) ? ["The message repeats your last one. Respond to the tutor."] : []),
+      ...(isStale ? ["The message repeats your last one. Respond to the tutor."] : []),
       ...citesHiddenSources(message, `${kase.problem}\n${kase.buggy_code}`),
     ];
   },
@@ -77,12 +56,8 @@ function newlyRepaired(dialogue: DialogueState, assessment: Assessment): number[
 }
 
 function onlyAddsPrints(before: string, after: string): boolean {
-  const changes = diffLines(`${before.trimEnd()}\n`, `${after.trimEnd()}\n`).filter(
-    (part) => part.added || part.removed,
-  );
-  return changes.every(
-    ({ added, value }) => added && value.split("\n").every((line) => /^\s*(print\(.*)?$/.test(line)),
-  );
+  const { count, changesMore } = printsAdded(before, after);
+  return count > 0 && !changesMore;
 }
 
 /** What is wrong with code that was sent in a state that may repair. */
@@ -168,4 +143,23 @@ const changeWasLedTo: Check<ExecutedTurn, StudentContext> = {
   },
 };
 
-export const STUDENT_CHECKS = [studentSpeaksAsStudent, codeMatchesState, testsAreNotSpecialCased, changeWasLedTo];
+/** Turned off, it takes experiments out of the method, as the paper has none. */
+export const experimentsShowSomething: Check<ExecutedTurn, StudentContext> = {
+  name: "experiments",
+  version: 1,
+  run({ code, experiment }) {
+    const isSilent = code === null && experiment?.program === null && experiment.output + experiment.error === "";
+    // A function that returns None is worth seeing, but an assignment alone is not.
+    return isSilent && !experiment.source.includes("(")
+      ? ["What you run shows nothing. End it with an expression or a `print`, or run nothing."]
+      : [];
+  },
+};
+
+export const STUDENT_CHECKS = [
+  studentSpeaksAsStudent,
+  codeMatchesState,
+  testsAreNotSpecialCased,
+  changeWasLedTo,
+  experimentsShowSomething,
+];

@@ -21,6 +21,8 @@ export interface TutorContext {
   sandbox: Sandbox;
   /** Whether a verifier will settle what execution can't. */
   verifierDecides: boolean;
+  /** Whether the student may try things out. */
+  experiments?: boolean;
   earlierAttempt?: RejectedDraft | undefined;
 }
 
@@ -33,9 +35,10 @@ export function demonstratedBy({ decisions }: TutorTurn, dialogue: AwaitingTutor
     .filter((id) => decisions.some(({ step, demonstrated }) => step === id && demonstrated));
 }
 
-/** All that the student has said, this turn included. */
+/** All that the student has said or tried, this turn included. */
 export function studentTextOf({ turns, said }: AwaitingTutor): string {
-  return [...turns.map(({ student }) => student), said.message].join("\n");
+  const tried = [...turns, said].flatMap(({ experiment }) => experiment?.source ?? []);
+  return [...turns.map(({ student }) => student), said.message, ...tried].join("\n");
 }
 
 const stateIsRead: TutorCheck = {
@@ -95,7 +98,7 @@ const repairsMatchExecution: TutorCheck = {
 
 const replyAsksOneQuestion: TutorCheck = {
   name: "one_question",
-  version: 1,
+  version: 2,
   run(turn, { dialogue }) {
     if (turn.reply.trim() === "") return ["The reply is empty."];
     const questions = countQuestions(turn.reply);

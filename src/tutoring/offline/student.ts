@@ -4,10 +4,11 @@ import { wrongAttempt } from "../../cases/wrong-attempt.ts";
 import { pick, type RandomKey, uniform } from "../../core/random.ts";
 import { shorten, span } from "../../core/text.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { type StudentContext, sameProgram } from "../checks/student-checks.ts";
-import { bugStatus, type DialogueState, openSteps, type StudentTurn } from "../dialogue-state.ts";
+import type { StudentContext } from "../checks/student-checks.ts";
+import { bugStatus, type DialogueState, openSteps } from "../dialogue-state.ts";
 import { reachedBugs, reachedRepairs } from "../reach.ts";
 import { advances } from "../states.ts";
+import { type StudentAnswer, sameProgram } from "../student-turn.ts";
 import { contrastOf } from "./contrast.ts";
 import { type Focus, focusOf, lineNow, phaseOf } from "./focus.ts";
 import { kindOf } from "./mistakes.ts";
@@ -19,7 +20,7 @@ const UNHURRIED_STEPS = 4;
 const SHARE_OF_WRONG_EDITS = 0.7;
 const QUOTED_LENGTH = 100;
 
-function say(message: string): StudentTurn {
+function say(message: string): StudentAnswer {
   return { message, code: null };
 }
 
@@ -53,7 +54,7 @@ function changeText(dialogue: DialogueState, bug: Bug, fixed: string): string {
   return fixed.includes(bug.after.trim()) ? `I changed ${at} to ${quote(bug.after)}.` : `I changed ${at}.`;
 }
 
-function repair(dialogue: DialogueState, focus: Focus): StudentTurn {
+function repair(dialogue: DialogueState, focus: Focus): StudentAnswer {
   if (!focus.bug)
     return {
       message: "I rewrote the program to follow the steps that I take by hand.",
@@ -87,7 +88,7 @@ async function particulars(dialogue: DialogueState, focus: Focus, sandbox: Sandb
   return alone && focus.runs ? [...blame, `That is why${outcome.startsWith("with ") ? "," : ""} ${outcome}.`] : blame;
 }
 
-async function rightAnswer({ dialogue, state, sandbox }: StudentContext, focus: Focus): Promise<StudentTurn> {
+async function rightAnswer({ dialogue, state, sandbox }: StudentContext, focus: Focus): Promise<StudentAnswer> {
   const { answer, why } = focus.lesson;
   const explains = state === "comprehension";
   const phase = phaseOf(dialogue);
@@ -116,7 +117,11 @@ async function rightAnswer({ dialogue, state, sandbox }: StudentContext, focus: 
   return { message: `${diagnosis} ${message}`, code };
 }
 
-async function wrongAnswer({ dialogue, sandbox }: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
+async function wrongAnswer(
+  { dialogue, sandbox }: StudentContext,
+  focus: Focus,
+  key: RandomKey,
+): Promise<StudentAnswer> {
   const phase = phaseOf(dialogue);
   if (phase === "observe") return say(unsaid((await observationOf(focus, sandbox)).wrong, dialogue, key));
   if (phase === "reflect") return say("It works now just because I ran it again.");
@@ -182,7 +187,7 @@ function confusions(dialogue: DialogueState, { at, test, kind }: Focus): string[
   return [`I lose track of the values when I try to follow ${test}.`, `I can't work out what is going on at ${at}.`];
 }
 
-async function body(context: StudentContext, focus: Focus, key: RandomKey): Promise<StudentTurn> {
+async function body(context: StudentContext, focus: Focus, key: RandomKey): Promise<StudentAnswer> {
   const { dialogue, state } = context;
   if (advances(state)) return rightAnswer(context, focus);
   const described = stageDirection(dialogue.states, state, "description");
@@ -204,7 +209,7 @@ async function body(context: StudentContext, focus: Focus, key: RandomKey): Prom
   );
 }
 
-export async function offlineStudent(context: StudentContext, key: RandomKey): Promise<StudentTurn> {
+export async function offlineStudent(context: StudentContext, key: RandomKey): Promise<StudentAnswer> {
   const { dialogue, state, sandbox } = context;
   const { message, code } = await body(context, await focusOf(dialogue, openSteps(dialogue)[0], sandbox), key);
   const openers = openersFor(state).filter((opener) => !dialogue.turns.at(-1)?.student.startsWith(opener));

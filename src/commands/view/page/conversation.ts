@@ -5,7 +5,7 @@ import type { BlindTurn } from "../labelling.ts";
 import { type Child, el } from "./element.ts";
 import { counted, words } from "./format.ts";
 import { drafts, findings, folded, prose, tableElement, tag } from "./parts.ts";
-import { code, testResults } from "./program.ts";
+import { code, experiment, testResults } from "./program.ts";
 
 /** A turn that is being labelled has only what was said, and an evaluated one has scores as well. */
 type Round = BlindTurn["turns"][number] & Partial<EvaluatedTurn>;
@@ -35,6 +35,7 @@ function studentSide(turn: Round, round: number, kase: ShownCase | null): Node {
     prose(turn.student),
     turn.diff && code(turn.diff),
     turn.execution && testResults(turn.execution, kase?.tests),
+    turn.experiment && experiment(turn.experiment, turn.prints),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Execution } from "../../../cases/case.ts";
+import type { Experiment } from "../../../cases/experiment.ts";
 import type { Test, TestResult } from "../../../sandbox/sandbox.ts";
 import type { CodeLine } from "../code.ts";
 import type { ShownCase } from "../details.ts";
@@ -53,6 +54,18 @@ export function testResults({ results }: Execution, tests: readonly Test[] = [])
     [el("span", "pips", pips), `${passed} of ${counted(results.length, "test")} pass`],
     () => results.map((result, index) => resultOf(result, tests[index])),
     "tests",
+  );
+}
+
+export function experiment({ source, stdin, output, error }: Experiment, prints: readonly CodeLine[] | null): Node {
+  return el(
+    "div",
+    "experiment",
+    hint(prints ? "Ran a copy of the program, with prints" : "Ran"),
+    prints && code(prints),
+    stdin !== "" && el("pre", "hint", `Input: ${stdin}`),
+    source !== "" && el("pre", "", `>>> ${source}`),
+    el("pre", "output", [output, error].filter(Boolean).join("\n") || "(no output)"),
   );
 }
 
