@@ -47,7 +47,7 @@ export async function storedSandbox(
 
   async function start(): Promise<Sandbox> {
     const { openSandbox } = await import("../sandbox/open.ts");
-    started = await openSandbox({ ...settings, backend: pinned?.backend ?? settings.backend }, { log });
+    started = await openSandbox({ ...settings, backend: pinned?.backend ?? settings.backend }, { log, signal });
     if (!pinned) await store.put("run", "runtime", started.runtime);
     else if (describeRuntime(pinned) !== describeRuntime(started.runtime)) {
       throw otherRuntime(pinned, describeRuntime(started.runtime));

@@ -3,6 +3,8 @@ import { PassThrough } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf, SandboxError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import { engineAddress } from "./engine-address.ts";
+import { pullImage } from "./pull.ts";
 import type { SandboxSettings } from "./settings.ts";
 import { connectWorker, runnerSources, type Worker } from "./worker.ts";
 
@@ -13,7 +15,7 @@ const LABEL = "tutorforge.sandbox";
 const PING_MS = 3000;
 const BUSY_PING_MS = 15_000;
 const REQUEST_MS = 60_000;
-const PULL_MS = { auto: 20_000, docker: 600_000 };
+const PULL_SILENCE_MS = { auto: 30_000, docker: 300_000 };
 
 // dockerode sends its attach options as a body, which some engines pass on as input ahead of our first line.
 const BOOTSTRAP = `import json, sys
@@ -44,18 +46,26 @@ async function within<T>(ms: number, work: (abortSignal: AbortSignal) => Promise
   }
 }
 
-async function pull(docker: Docker, image: string, abortSignal: AbortSignal): Promise<void> {
-  // With no tag, the engine would pull every tag.
-  const tagged = /[:@][^/]*$/.test(image) ? image : `${image}:latest`;
-  const progress = await docker.createImage({ fromImage: tagged, abortSignal });
-  const events = await new Promise<{ error?: string }[]>((resolve, reject) =>
-    docker.modem.followProgress(progress, (error, all) => (error ? reject(error) : resolve(all))),
-  );
-  const failed = events.find((event) => event.error);
-  if (failed) throw new Error(failed.error);
+const SCRATCH = "rw,noexec,nosuid,size=16m";
+
+const DOCKER_TMPFS = { "/tmp": `${SCRATCH},nr_inodes=4096,uid=65534,gid=65534` };
+
+/**
+ * Podman refuses those options: `U` gives the folder to the container's user, and the memory cap bounds the number of
+ * files. It also adds two writable folders to a read-only container, where one program could leave files for the next.
+ */
+const PODMAN_TMPFS = { "/tmp": `${SCRATCH},U`, "/run": "ro,notmpcopyup", "/var/tmp": "ro,notmpcopyup" };
+
+async function tmpfsOf(docker: Docker): Promise<Record<string, string>> {
+  const { Components = [] } = await within(REQUEST_MS, () => docker.version());
+  return Components.some(({ Name }) => Name.startsWith("Podman")) ? PODMAN_TMPFS : DOCKER_TMPFS;
 }
 
-function containerOptions(image: string, settings: SandboxSettings): Docker.ContainerCreateOptions {
+function containerOptions(
+  image: string,
+  settings: SandboxSettings,
+  tmpfs: Record<string, string>,
+): Docker.ContainerCreateOptions {
   // A program meets its own limit first, as a MemoryError. The rest is for the supervisor and the scratch folder.
   const memory = (settings.memory_mb + 256) * 2 ** 20;
   return {
@@ -80,7 +90,7 @@ function containerOptions(image: string, settings: SandboxSettings): Docker.Cont
       NetworkMode: "none",
       IpcMode: "none",
       ReadonlyRootfs: true,
-      Tmpfs: { "/tmp": "rw,noexec,nosuid,size=16m,nr_inodes=4096,uid=65534,gid=65534" },
+      Tmpfs: tmpfs,
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       PidsLimit: 16,
@@ -92,9 +102,8 @@ function containerOptions(image: string, settings: SandboxSettings): Docker.Cont
 }
 
 async function startContainer(docker: Docker, image: string, settings: SandboxSettings): Promise<Worker> {
-  const container = await within(REQUEST_MS, (abortSignal) =>
-    docker.createContainer({ ...containerOptions(image, settings), abortSignal }),
-  );
+  const options = containerOptions(image, settings, await tmpfsOf(docker));
+  const container = await within(REQUEST_MS, (abortSignal) => docker.createContainer({ ...options, abortSignal }));
   let socket: Socket | undefined;
 
   async function stop(): Promise<void> {
@@ -131,7 +140,8 @@ async function sweep(docker: Docker): Promise<void> {
   await Promise.all(abandoned.map(({ Id }) => docker.getContainer(Id).remove()));
 }
 
-const connectEngine = (): Promise<Docker> => import("dockerode").then(({ default: Client }) => new Client());
+const connectEngine = (): Promise<Docker> =>
+  import("dockerode").then(({ default: Client }) => new Client(engineAddress()));
 
 /** The hash of an image's content. Null where no engine answers, or it doesn't have the image. */
 export async function localImageId(image: string): Promise<string | null> {
@@ -142,15 +152,14 @@ export async function localImageId(image: string): Promise<string | null> {
 /** Finds the engine and the image, and returns a way to start containers. Each failure is fatal, and has a remedy. */
 export async function prepareDocker(
   settings: SandboxSettings,
-  log: Log,
-  mayPull: boolean,
+  { log, mayPull, signal }: { log: Log; mayPull: boolean; signal: AbortSignal | undefined },
 ): Promise<() => Promise<Worker>> {
   const image = imageOf(settings);
   const failing = (what: string, remedy: string) => (error: unknown) => {
     const why = messageOf(error).trim().replace(/\.$/, "");
     throw new SandboxError(`${what} (${why}). ${remedy}`, { fatal: true, cause: error });
   };
-  const noEngine = failing("No Docker engine answers", "Start Docker, or set DOCKER_HOST.");
+  const noEngine = failing("No Docker engine answers", "Start Docker or Podman's socket, or set DOCKER_HOST.");
   const docker = await connectEngine().catch(noEngine);
   const ping = (ms: number): Promise<unknown> => within(ms, () => docker.ping()).catch(noEngine);
   await ping(settings.backend === "auto" ? PING_MS : BUSY_PING_MS);
@@ -162,9 +171,8 @@ export async function prepareDocker(
     throw new SandboxError(`Docker answers, but doesn't have the image ${image}. ${remedy}`, { fatal: true });
   }
   if (!present) {
-    log.info({ image }, `Pulling the Docker image ${image}.`);
-    const patience = settings.backend === "auto" ? PULL_MS.auto : PULL_MS.docker;
-    await within(patience, (abortSignal) => pull(docker, image, abortSignal)).catch(
+    const silenceMs = settings.backend === "auto" ? PULL_SILENCE_MS.auto : PULL_SILENCE_MS.docker;
+    await pullImage(docker, image, { log, silenceMs, signal }).catch(
       failing(`The image ${image} could not be pulled`, `Run "docker pull ${image}", or set TUTORFORGE_IMAGE.`),
     );
   }

@@ -20,8 +20,8 @@ export function startEmbedded(settings: SandboxSettings): Promise<Worker> {
     `--allow-fs-read=${join(scripts, "*")}`,
     "--disallow-code-generation-from-strings",
     "--no-warnings",
-    // Windows gives the main thread a stack of 1 MB at least, and others 8 MB.
-    ...(process.platform === "win32" ? [] : ["--stack-size=6000"]),
+    // The main thread has 8 MB: Linux and macOS give that, and node.exe reserves it on Windows.
+    "--stack-size=6000",
     `--wasm-max-mem-pages=${settings.memory_mb * WASM_PAGES_PER_MB}`,
   ];
   // In a process group of its own, Ctrl-C reaches only the parent, which can then finish what is in flight.

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { messageOf, SandboxError } from "../core/errors.ts";
+import { interrupted, messageOf, SandboxError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { createCompiler } from "./compiler.ts";
 import { prepareDocker } from "./docker.ts";
@@ -38,13 +38,15 @@ async function assemble(
 /** Starts the back end that the settings ask for. Throws a fatal SandboxError, with the remedy, when it can't. */
 export async function openSandbox(
   settings: SandboxSettings,
-  { log, mayPull = true }: { log: Log; mayPull?: boolean },
+  { log, mayPull = true, signal }: { log: Log; mayPull?: boolean; signal?: AbortSignal | undefined },
 ): Promise<OpenedSandbox> {
   let fallback = "";
   if (settings.backend !== "embedded") {
     try {
-      return await assemble("docker", await prepareDocker(settings, log, mayPull), settings);
+      return await assemble("docker", await prepareDocker(settings, { log, mayPull, signal }), settings);
     } catch (error) {
+      // Falling back now would pin the run to the embedded sandbox.
+      if (signal?.aborted) throw interrupted();
       fallback = messageOf(error);
       if (settings.backend === "docker") {
         throw new SandboxError(`${fallback} Or use --sandbox embedded.`, { fatal: true, cause: error });

@@ -158,6 +158,10 @@ def spoil():
       expect(await verdicts(spoil, tests)).toEqual(["pass", "pass"]);
     });
 
+    test.each(["/run", "/var/tmp", "/dev/shm"])("in %s", async (folder) => {
+      expect(await verdicts(`open('${folder}/left', 'w')`, [call("1", "1")])).toEqual(["error"]);
+    });
+
     test("in the standard library's files", async () => {
       const code =
         "import os, sys\nopen(os.path.dirname([p for p in sys.path if p.endswith('zip')][0]) + '/x.py', 'w')";

@@ -204,6 +204,11 @@ class Row(NamedTuple):
       expect(results).toMatchObject([{ verdict: "pass", steps }, { verdict: "timeout" }]);
     });
 
+    test("may recurse hundreds of levels through built-in code, which needs a large native stack", async () => {
+      const code = "def f(n): return n and sum(map(f, [n - 1]))";
+      expect(await verdicts(code, [call("f(400)", "0")])).toEqual(["pass"]);
+    });
+
     test("may recurse to about a thousand levels, or more if it asks", async () => {
       const tests = [call("f(990)", "0"), call("f(1010)", "0"), call("sys.setrecursionlimit(9000) or f(5000)", "0")];
       const results = await verdicts("import sys\ndef f(n): return n and f(n - 1)", [...tests, call("f(1010)", "0")]);
