@@ -1,4 +1,5 @@
 import { sumBy } from "es-toolkit/math";
+import { ampleCap } from "../models/meter.ts";
 import { type Pricer, pricerOf, worstCost } from "../models/prices.ts";
 import { likelyTokens } from "../models/query.ts";
 import { type ExtraRoles, modelLabel, type RoleModel, resolveRole } from "../models/roles.ts";
@@ -116,7 +117,9 @@ export async function openEstimator(options: EstimatorOptions): Promise<Estimato
       calls: Math.max(total - (job.answered[agent] ?? 0), job.missed[agent] ?? 0),
       usage,
       cost_usd: pricer?.(usage) ?? null,
-      reservation_usd: pricer && worstCost(pricer, RESERVED_PER_TOKEN * prompt_tokens, cap),
+      reservation_usd:
+        pricer &&
+        worstCost(pricer, RESERVED_PER_TOKEN * prompt_tokens, Math.min(cap, ampleCap(usage.completion_tokens))),
       measured: measured !== null,
     };
   }

@@ -7,6 +7,7 @@ import { reserverOf } from "./budget.ts";
 import { chatQuery } from "./chat.ts";
 import { embeddingQuery } from "./embedding.ts";
 import { interruptionOf } from "./interruption.ts";
+import { createMeter } from "./meter.ts";
 import type { ModelRequest, Models, Reply } from "./models.ts";
 import { replyOf, schemaOf } from "./output.ts";
 import { pricerOf, unknownPrice } from "./prices.ts";
@@ -64,7 +65,8 @@ function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sende
     longestCallMs = Math.max(longestCallMs, (model.timeout_seconds ?? LONGEST_CALL_MS / 1000) * 1000);
     const throttle = throttleOf(model.base_url);
     const { openSender } = await import("./sender.ts");
-    return openSender({ model, pricer, store, throttle, rateLimiter, withReservation, interruption, log });
+    const meter = createMeter({ model, pricer, store, budget, log });
+    return openSender({ model, meter, concurrency, store, throttle, rateLimiter, withReservation, interruption, log });
   }
 
   return memoize(open);

@@ -4,7 +4,7 @@ import type { WithReservation } from "./budget.ts";
 import { apiKeyOf, secretsOf } from "./credentials.ts";
 import { interpret } from "./exchange.ts";
 import type { Interruption } from "./interruption.ts";
-import { type Pricer, worstCost } from "./prices.ts";
+import { type CallLabels, type Meter, type Quote, withCap } from "./meter.ts";
 import type { HttpResult } from "./providers/http.ts";
 import { providerOf } from "./providers/providers.ts";
 import { type Completed, type EmptyResponse, NO_USAGE, type Query } from "./query.ts";
@@ -12,11 +12,12 @@ import type { RateLimiter } from "./rate-limits.ts";
 import { backoffMs, giveUp, type Health, timeoutMs } from "./retry.ts";
 import type { RoleModel } from "./roles.ts";
 import type { Throttle } from "./throttle.ts";
-import { quotable, type TransportError, type TransportErrorKind, withoutKey } from "./transport-errors.ts";
+import { quotable, type TransportError, type TransportErrorKind } from "./transport-errors.ts";
 
 export interface SenderOptions {
   model: RoleModel;
-  pricer: Pricer | null;
+  meter: Meter;
+  concurrency: number;
   store: WorkStore;
   throttle: Throttle;
   rateLimiter: RateLimiter;
@@ -24,8 +25,6 @@ export interface SenderOptions {
   interruption: Interruption;
   log: Log;
 }
-
-export type CallLabels = Pick<StoredCall, "key" | "agent" | "model" | "item" | "prompt">;
 
 /** Asks until there is an answer, and stores it. */
 export type Sender = (query: Query, labels: CallLabels) => Promise<StoredCall>;
@@ -41,9 +40,6 @@ type FaultCounts = Partial<Record<TransportErrorKind, number>>;
 const FAILED_CALLS = "failed-calls";
 /** The longest that a storm holds every call back when the server names no time. */
 const PAUSE_MS = 1000;
-const OVERBILLED_ADVICE =
-  "The server billed more than the prompt and the cap allow. Later calls reserve that much more, " +
-  "but calls in flight may pass a budget.";
 
 /** A web page from a server that has never given an answer means a wrong URL. */
 function isWrongPlace(exchange: HttpResult, { answers }: Health): boolean {
@@ -52,13 +48,10 @@ function isWrongPlace(exchange: HttpResult, { answers }: Health): boolean {
 }
 
 export async function openSender(options: SenderOptions): Promise<Sender> {
-  const { model, pricer, store, throttle, rateLimiter, withReservation, interruption, log } = options;
+  const { model, meter, concurrency, store, throttle, rateLimiter, withReservation, interruption, log } = options;
   const secrets = secretsOf(model);
   const post = await providerOf(model).connect(model);
   const health: Health = { answers: 0, slowestMs: 0, givenUp: 0, fatal: null };
-  const advised = new Set<string>();
-  // Some gateways add a prompt of their own, and some models think past the cap.
-  let surcharge = 0;
 
   function checkAlive(): void {
     interruption.check();
@@ -94,48 +87,33 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     return exchange;
   }
 
-  function adviseOnce(advice: string): void {
-    if (!advised.has(advice)) log.warn({ model: model.name, role: model.role }, advice);
-    advised.add(advice);
-  }
-
-  function keep(answer: Completed, labels: CallLabels, reservation: string, bound: number): Promise<StoredCall> {
-    const { text, finish, usage, advice } = answer;
-    if (advice) adviseOnce(advice);
-    const cost_usd = pricer?.(usage) ?? null;
-    if (cost_usd !== null && cost_usd - bound > surcharge) {
-      surcharge = cost_usd - bound;
-      adviseOnce(OVERBILLED_ADVICE);
-    }
-    return store.putCall({ ...labels, text: withoutKey(text, secrets), finish, usage, cost_usd }, reservation);
-  }
-
-  async function sendOnce(query: Query, labels: CallLabels, lost: number): Promise<StoredCall | FailedSend> {
+  /** Null when the call is to be sent again at once. */
+  async function sendOnce(query: Query, labels: CallLabels, lost: number): Promise<StoredCall | FailedSend | null> {
     await waitForTurn(query);
-    const bound = pricer ? worstCost(pricer, query.mostPromptTokens, query.maxTokens) : 0;
-    const worst = bound + surcharge;
-    return withReservation(worst, async (reservation) => {
+    const requote = (): Promise<Quote> => meter.quote(query, labels, concurrency);
+    return withReservation(requote, async (reservation, quote) => {
       try {
         checkAlive();
       } catch (error) {
         await store.release(reservation, 0);
         throw error;
       }
+      const ticket = { labels, quote, reservation, sentAt: Date.now() };
       const sent = query.body();
       const sentAt = performance.now();
-      const exchange = await postInTime(query.path, sent, timeoutMs(model, health, lost));
+      const exchange = await postInTime(query.path, withCap(sent, quote), timeoutMs(model, health, lost));
       const result: Completed | EmptyResponse = isWrongPlace(exchange, health)
         ? { fault: { kind: "url", message: "the answer is not JSON" }, billed: NO_USAGE }
         : interpret(exchange, query);
       if ("fault" in result) {
-        await store.release(reservation, result.billed ? (pricer?.(result.billed) ?? 0) : worst);
+        await meter.release(result.billed, ticket);
         return { ...result, sent, sentAt, retryAfterMs: exchange.kind === "response" ? exchange.retryAfterMs : null };
       }
       throttle.succeeded();
       health.answers++;
       health.givenUp = 0;
       health.slowestMs = Math.max(health.slowestMs, performance.now() - sentAt);
-      return keep(result, labels, reservation, bound);
+      return meter.keep(result, ticket);
     });
   }
 
@@ -168,6 +146,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     for (;;) {
       const result = await throttle.run(async () => {
         const sent = await sendOnce(query, labels, counts.lost ?? 0);
+        if (sent === null) return 0;
         return "fault" in sent ? waitAfter(sent, query, labels.key, counts) : sent;
       });
       if (typeof result !== "number") return result;

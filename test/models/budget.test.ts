@@ -1,6 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { priceOfRole, requirePrices } from "../../src/models/prices.ts";
 import { ModelSettings } from "../../src/models/settings.ts";
+import { totalCost } from "../../src/store/store.ts";
+import { startOpenAi, startWithoutUsage } from "../endpoints/index.ts";
 import { RawResponse } from "../stand-in/server.ts";
 import { HELLO, inTurn, question, questions, refusal, rig } from "./rig.ts";
 
@@ -72,7 +74,7 @@ test("a truncated answer is billed", async () => {
   expect((await store.ledger()).spent_usd).toBe(100);
 });
 
-test("cached tokens are billed at their own price, and missing usage is estimated high", async () => {
+test("cached tokens are billed at their own price, and missing usage at the whole cap", async () => {
   const choices = [{ message: { content: JSON.stringify(HELLO.value) }, finish_reason: "stop" }];
   const usage = { prompt_tokens: 10, completion_tokens: 3, prompt_tokens_details: { cached_tokens: 8 } };
   const { open, store } = await rig({
@@ -82,7 +84,7 @@ test("cached tokens are billed at their own price, and missing usage is estimate
   expect((await store.ledger()).spent_usd).toBe(2 * 10 + 8 * 1 + 3 * 100);
   await store.resetLedger();
   await open({ price }).complete(question({ item: "b" }));
-  expect((await store.ledger()).spent_usd).toBe(8);
+  expect((await store.ledger()).spent_usd).toBe(100);
 });
 
 test("a server that bills past the cap is reserved for accordingly", async () => {
@@ -109,4 +111,46 @@ test("a listed model is priced without being told, behind a gateway too", async 
   const usage = { prompt_tokens: 2000, cached_tokens: 1000, completion_tokens: 1000 };
   expect((await priceOfRole(settings, "tutor"))?.(usage)).toBeCloseTo((0.15 + 0.075 + 0.6) / 1000, 9);
   expect((await priceOfRole(settings, "embedding"))?.(usage)).toBeCloseTo(0.04 / 1000, 9);
+});
+
+test("a gateway's timeout is charged in full, since the model may have answered", async () => {
+  const { open, store } = await rig({ answer: inTurn(refusal(504, "Gateway Time-out")) });
+  expect(await open({ price }, { budget: 200 }).complete(question())).toEqual(HELLO);
+  expect((await store.ledger()).spent_usd).toBe(104);
+});
+
+describe("with a cap of 30,000 tokens, which could cost $0.30", () => {
+  async function thinker(start: typeof startOpenAi, budget: number, thinkingTokens: number) {
+    const endpoint = await start({ answer: () => HELLO.value, thinkingTokens, latencyMs: 5 });
+    onTestFinished(endpoint.close);
+    const { open, store } = await rig();
+    const model = { name: "gpt-6.1-sol", base_url: endpoint.url, max_tokens: 30_000 };
+    const models = open({ ...model, provider: start === startOpenAi ? "openai" : "compatible" }, { budget });
+    return { endpoint, store, models };
+  }
+
+  test("a budget of $0.20 is used up on whole answers", async () => {
+    const { endpoint, models } = await thinker(startOpenAi, 0.2, 600);
+    const replies = await Promise.allSettled(questions(40).map(models.complete));
+    const whole = replies.filter((reply) => reply.status === "fulfilled" && reply.value.ok);
+    expect(whole.length).toBeGreaterThan(25);
+    expect(endpoint.bill.charges).toHaveLength(whole.length);
+    expect(endpoint.bill.dollars).toBeLessThanOrEqual(0.2);
+  });
+
+  test("an answer that a lowered cap cuts off is paid for, and asked again", async () => {
+    const { endpoint, store, models } = await thinker(startOpenAi, 0.5, 100);
+    await models.complete(question());
+    endpoint.options.thinkingTokens = 12_000;
+    expect(await models.complete(question({ item: "hard" }))).toEqual(HELLO);
+    expect(endpoint.bill.charges).toHaveLength(3);
+    expect(totalCost(await store.spendByAgent())).toBeCloseTo(endpoint.bill.dollars, 6);
+  });
+
+  test("hidden thinking can't pass the budget when no usage is reported", async () => {
+    const { endpoint, models } = await thinker(startWithoutUsage, 0.25, 1500);
+    await Promise.allSettled(questions(40).map(models.complete));
+    expect(endpoint.bill.dollars).toBeGreaterThan(0);
+    expect(endpoint.bill.dollars).toBeLessThanOrEqual(0.25);
+  });
 });
