@@ -30,7 +30,7 @@ export function startAnthropic(options: EndpointOptions, limit: keyof typeof SPE
       overloaded: anthropicError(529, "overloaded_error", "Overloaded"),
     },
     admit({ headers }) {
-      const key = headers["x-api-key"];
+      const key = headers["x-api-key"] ?? headers.authorization?.replace(/^Bearer /, "");
       if (!key || key !== (options.apiKey ?? key))
         return anthropicError(401, "authentication_error", "invalid x-api-key");
       if (!headers["anthropic-version"]) return invalid("anthropic-version: header is required");
