@@ -20,6 +20,7 @@ export const student = {
     "focus",
     "state",
     "code_rule",
+    "experiments",
   ],
   output: z.object({ message: z.string(), code: z.string().nullable(), run: z.string().nullable().catch(null) }),
   maxTokens: 4000,

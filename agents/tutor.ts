@@ -20,6 +20,7 @@ export const tutor = {
     "result",
     "progress",
     "repairs",
+    "experiments",
   ],
   output: z.object({
     state: z.enum(STATES),

@@ -1,6 +1,6 @@
 import { type RandomKey, shuffled } from "../core/random.ts";
 import { changesBetween } from "../python/changes.ts";
-import { bracketPairs, type Line, lineNumberAt, readProgram, type Token } from "../python/program.ts";
+import { bracketPairs, type Line, lineNumberAt, type Program, readProgram, type Token } from "../python/program.ts";
 import { type Splice, spliced } from "../python/splice.ts";
 import type { Sandbox, Verdict } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
@@ -15,7 +15,11 @@ export interface WrongAttempt {
   after: string;
 }
 
-const MAX_TRIES = 8;
+/** A bug or, in a program that has to be rewritten, a line. */
+export type Place = { bug: number } | { line: number };
+
+const NOT_LOGIC = ["def", "class", "import", "from"];
+const MAX_TRIES = 10;
 const NEAR_LINES = 2;
 
 /** Tokens that a novice tries in one another's place. */
@@ -48,7 +52,7 @@ function replacementsOf({ kind, text }: Token): string[] {
 
 /** Another operator or number, or one more or less at the end of a range or an index. */
 function slipsOn({ tokens }: Line): Splice[] {
-  if (["def", "class", "import", "from"].includes(tokens[0]?.text ?? "")) return [];
+  if (NOT_LOGIC.includes(tokens[0]?.text ?? "")) return [];
   const joinsText = tokens.some(({ kind, text }) => kind === "string" || text === "str" || text === "chr");
   const swappable = tokens.filter(({ text }) => !(joinsText && text.startsWith("+")));
   const swaps = swappable.flatMap((token) =>
@@ -66,20 +70,60 @@ function slipsOn({ tokens }: Line): Splice[] {
   return [...swaps, ...offByOne];
 }
 
-/** Small edits near the place where the bug is in the student's program, the nearest lines first. */
-function slipsNear(kase: AdmittedCase, code: string, bugId: number, key: RandomKey): Splice[] {
-  const program = readProgram(code);
-  const studentProgram = studentProgramOf(kase, code);
+/** Where a line has no operator or number to vary: another variable, a condition turned round, a print for a return. */
+function bolderSlipsOn({ tokens }: Line, program: Program): Splice[] {
+  const [first, second, last] = [tokens[0], tokens[1], tokens.at(-1)];
+  if (!first || !second || !last || NOT_LOGIC.includes(first.text)) return [];
+  const edit = (start: number, end: number, insert: string): Splice => ({ kind: "tokens", start, end, insert });
+  const isVariable = ({ kind }: Token, at: number, all: Token[]): boolean =>
+    kind === "name" && all[at - 1]?.text !== "." && all[at + 1]?.text !== "(";
+  const earlier = program.lines.filter(({ start }) => start <= first.start);
+  const scope = earlier.slice(
+    Math.max(
+      0,
+      earlier.findLastIndex((line) => line.tokens[0]?.text === "def"),
+    ),
+  );
+  const names = new Set(scope.flatMap((line) => line.tokens.filter(isVariable)).map(({ text }) => text));
+  const read = tokens.filter(
+    (token, at) =>
+      isVariable(token, at, tokens) && at > 0 && tokens[at - 1]?.text !== "for" && tokens[at + 1]?.text !== "=",
+  );
+  const isTest = ["if", "elif"].includes(first.text) && second.text !== "not";
+  return [
+    ...read.flatMap(({ text, start, end }) =>
+      [...names].filter((name) => name !== text).map((name) => edit(start, end, name)),
+    ),
+    ...(isTest ? [edit(second.start, second.start, "not ")] : []),
+    ...(first.text === "return" && !program.text.slice(first.start, last.end).includes("\n")
+      ? [edit(first.start, last.end, `print(${program.text.slice(second.start, last.end)})`)]
+      : []),
+  ];
+}
+
+/** Where the bug is in the student's program, as an offset. */
+function siteOf(kase: AdmittedCase, program: Program, bugId: number): number | null {
+  const studentProgram = studentProgramOf(kase, program.text);
   const fixed = readProgram(withFixes(studentProgram, [bugId]) ?? withFixesForced(studentProgram, [bugId]));
   const site = changesBetween(program, fixed)[0];
-  if (!site) return [];
-  const at = program.lines.findLastIndex(({ start }) => start <= site.start - (site.kind === "add" ? 1 : 0));
-  const near = program.lines.flatMap((line, index) =>
-    Math.abs(index - at) > NEAR_LINES ? [] : slipsOn(line).map((slip) => ({ slip, distance: Math.abs(index - at) })),
-  );
-  return shuffled(near, key, ({ slip }) => `${slip.start} ${slip.insert}`)
-    .sort((a, b) => a.distance - b.distance)
-    .map(({ slip }) => slip);
+  return site ? site.start - (site.kind === "add" ? 1 : 0) : null;
+}
+
+/** Small edits near a place: the usual ones before the bolder, and of each the nearest lines first. */
+function slipsNear(kase: AdmittedCase, code: string, place: Place, key: RandomKey): Splice[] {
+  const program = readProgram(code);
+  const site = "bug" in place ? siteOf(kase, program, place.bug) : code.split("\n", place.line).join("\n").length;
+  if (site === null) return [];
+  const at = program.lines.findLastIndex(({ start }) => start <= site);
+  return [slipsOn, bolderSlipsOn].flatMap((slipsOf) => {
+    const near = program.lines.flatMap((line, index) => {
+      const distance = Math.abs(index - at);
+      return distance > NEAR_LINES ? [] : slipsOf(line, program).map((slip) => ({ slip, distance }));
+    });
+    return shuffled(near, key, ({ slip }) => `${slip.start} ${slip.insert}`)
+      .sort((a, b) => a.distance - b.distance)
+      .map(({ slip }) => slip);
+  });
 }
 
 function has({ execution }: Assessment, verdict: Verdict): boolean {
@@ -88,22 +132,26 @@ function has({ execution }: Assessment, verdict: Verdict): boolean {
 
 /**
  * A plausible edit at or near a bug that, by execution, repairs nothing, undoes no repair and adds no syntax error.
- * It changes one line, so going back to `code` undoes it. Null for a rewrite, or when a few tries find none.
+ * It changes one line, so going back to `code` undoes it. It is none of the programs in `tried`. Null when a few tries
+ * find none.
  */
 export async function wrongAttempt(
   kase: AdmittedCase,
   code: string,
-  bugId: number,
+  place: Place,
   key: RandomKey,
   sandbox: Sandbox,
+  tried: readonly string[] = [],
 ): Promise<WrongAttempt | null> {
-  if (kase.evidence.rewrite) return null;
-  const slips = slipsNear(kase, code, bugId, key).slice(0, MAX_TRIES);
+  const slips = slipsNear(kase, code, place, key)
+    .filter((slip) => !tried.includes(spliced(code, [slip])))
+    .slice(0, MAX_TRIES);
   const was = await assess(kase, code, sandbox);
   let fallback: WrongAttempt | null = null;
   for (const slip of was.execution.passed ? [] : slips) {
     const changed = spliced(code, [slip]);
     const now = await assess(kase, changed, sandbox);
+    if (now.execution.passed) continue;
     if (has(now, "syntax") !== has(was, "syntax") || now.bugs.some((status, at) => status !== was.bugs[at])) continue;
     const line = lineNumberAt(code, slip.start);
     const [before, after] = [code, changed].map((text) => text.split("\n")[line - 1]) as [string, string];

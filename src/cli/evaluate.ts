@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { EvaluateOptions } from "../commands/evaluate/evaluate.ts";
 import { SPLITS } from "../core/split-names.ts";
 import { act } from "./act.ts";
-import { repeatable, withJsonFlag, withRunFlags } from "./flags.ts";
+import { languageFlag, repeatable, withJsonFlag, withRunFlags } from "./flags.ts";
 
 const SPEC_HELP = `
 A tutor is a model's name at --base-url, or a label under evaluation.tutors in the config. After a name may come:
@@ -27,6 +27,7 @@ export function evaluateCommand(program: Command): void {
     .option("--labels <file>", "a person's labels, for kappa (default: labels.jsonl in --out)")
     .addHelpText("after", SPEC_HELP);
   withRunFlags(command, MODEL_HELP)
+    .addOption(languageFlag())
     .option("--dry-run", "make no call and change nothing; say what it would cost")
     .option("--reuse <dir>", "draw on another evaluation's stored calls (repeatable)", repeatable);
   withJsonFlag(command).action(

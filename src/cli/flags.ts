@@ -36,6 +36,10 @@ export function providerFlag(): Option {
   return new Option("--provider <name>", help).choices(["openai", "anthropic", "compatible"]);
 }
 
+export function languageFlag(): Option {
+  return new Option("--language <name>", "of plans and dialogues, such as Spanish or pt-BR; needs a model");
+}
+
 export function forceFlag(): Option {
   return new Option("--force", "write even over what this command didn't write");
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { TutorOptions } from "../commands/tutor/tutor.ts";
 import { act } from "./act.ts";
-import { withJsonFlag, withModelFlags } from "./flags.ts";
+import { languageFlag, withJsonFlag, withModelFlags } from "./flags.ts";
 
 const MODEL_HELP = "the tutor's model; needed unless the config names one";
 
@@ -17,6 +17,7 @@ export function tutorCommand(program: Command): void {
         "the plan to follow (default: the run's verified one, else the model's own)",
       ).choices(["verified", "own", "none"]),
     )
+    .addOption(languageFlag())
     .option("--adapter <dir>", "the model's adapter or corpus: ask with the prompts that it was trained on");
   withJsonFlag(withModelFlags(command, MODEL_HELP)).action(
     async (inputs: string[], flags: TutorOptions & { json?: boolean }) => {

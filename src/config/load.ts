@@ -6,6 +6,7 @@ import type { RegisteredCheck } from "../engine/checks.ts";
 import { loadTemplates, type Templates } from "../engine/prompts.ts";
 import type { SessionOptions } from "../engine/session.ts";
 import { PROMPTS, switchableNames } from "../registry.ts";
+import { withVoice } from "../tutoring/voice.ts";
 import { Config, type ConfigInput } from "./config.ts";
 import type { RunOptions } from "./options.ts";
 import { checksWith } from "./plugins.ts";
@@ -54,6 +55,7 @@ function withOptions(base: Config, options: RunOptions): Config {
     ...defined({ seed, limit, concurrency, prompts, budget, preset }),
     ...(Object.keys(flagged).length > 0 && { model: { ...model, ...flagged } }),
     import: { ...base.import, ...defined({ encoding: options.encoding }) },
+    tutoring: { ...base.tutoring, ...defined({ language: options.language }) },
     sandbox: { ...base.sandbox, ...defined({ backend: options.sandbox }) },
   };
   return parse({ values, place: () => "In the options" });
@@ -75,7 +77,7 @@ export async function loadConfig(options: RunOptions): Promise<LoadedConfig> {
 
 /** The templates that a config asks for, with their placeholders checked. */
 export function templatesOf(config: Config): Templates {
-  return loadTemplates(PROMPTS, config.prompts);
+  return withVoice(loadTemplates(PROMPTS, config.prompts), config.tutoring);
 }
 
 /** What the config and a command's options say of its session. */

@@ -17,6 +17,8 @@ export interface RunOptions {
   reasoningEffort?: string;
   /** "paper" runs the published methods, without our checks. */
   preset?: "paper";
+  /** The language of plans and dialogues: a name, or a tag such as "es". */
+  language?: string;
   seed?: number;
   limit?: number;
   concurrency?: number;

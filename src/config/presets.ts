@@ -1,5 +1,6 @@
 import { checksOf } from "../engine/task.ts";
 import { BUILT_IN_CHECKS } from "../registry.ts";
+import { PAPER_LEAST_STEPS } from "../tutoring/settings.ts";
 import { dialogueTask, planTask, profileTask } from "../tutoring/tasks.ts";
 import type { ConfigInput } from "./config.ts";
 
@@ -18,8 +19,11 @@ const OUR_CHECKS = [
 
 /** A config with the `paper` preset laid under it, so that whatever the user has stated still holds. */
 export function overPaperPreset(stated: ConfigInput): ConfigInput {
+  const { plan_steps: steps } = stated.tutoring ?? {};
+  const min = Math.min(PAPER_LEAST_STEPS, steps?.max ?? PAPER_LEAST_STEPS);
   return {
     ...stated,
+    tutoring: { ...stated.tutoring, plan_steps: { min, ...steps } },
     checks: { ...Object.fromEntries(OUR_CHECKS.map((name) => [name, "off" as const])), ...stated.checks },
     reasoning: { disputed_gold: "keep", depth: "counted", working_reward: null, ...stated.reasoning },
   };

@@ -5,7 +5,7 @@ import type { Message, RejectedDraft } from "../core/records.ts";
 import { shorten } from "../core/text.ts";
 import type { ModelIdentity, Models, Reply } from "../models/models.ts";
 import type { Check } from "./checks.ts";
-import { type Prompted, renderPrompt, type Templates } from "./prompts.ts";
+import { addendumKey, type Prompted, renderPrompt, type Templates } from "./prompts.ts";
 
 /** An agent as a graph uses it: how its typed input fills the prompt, and how it is played without a model. */
 export interface AgentBinding<Input, Output> {
@@ -14,6 +14,8 @@ export interface AgentBinding<Input, Output> {
   readonly role?: string;
   /** Replaces the run's template, for a model that was trained on another. */
   readonly template?: string | undefined;
+  /** What that template had added to it, such as a language. The run's own addendum comes first. */
+  readonly addendum?: string | undefined;
   /** Whether the config's `checks` can turn it off by name, as it can a verifier. */
   readonly isOptional?: true;
   fill(input: Input): Record<string, string>;
@@ -64,6 +66,11 @@ function withFeedback(messages: Message[], feedback: RejectedDraft, templates: T
   return messages.with(-1, { ...last, content: [last, ...note].map(({ content }) => content).join("\n\n") });
 }
 
+function templatesFor({ agent: { name }, template, addendum }: AnyBinding, templates: Templates): Templates {
+  if (template === undefined) return templates;
+  return { ...(addendum !== undefined && { [addendumKey(name)]: addendum }), ...templates, [name]: template };
+}
+
 /** A role with a model is played by it, and any other by the offline cast. */
 export function createAgentRunner(models: Models, templates: Templates, seed: number): AgentRunner {
   const roleOf = (binding: AnyBinding): string => binding.role ?? binding.agent.role;
@@ -79,8 +86,7 @@ export function createAgentRunner(models: Models, templates: Templates, seed: nu
         if (!binding.offline) throw new UserError(`The ${agent.name} needs a model. Give one with --model.`);
         return { ok: true, value: await binding.offline(input, [seed, call.item, call.attempt, agent.name]) };
       }
-      const own = binding.template === undefined ? templates : { [agent.name]: binding.template };
-      const messages = renderPrompt(own, agent, binding.fill(input));
+      const messages = renderPrompt(templatesFor(binding, templates), agent, binding.fill(input));
       return models.complete({
         ...call,
         agent: agent.name,

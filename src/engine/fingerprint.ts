@@ -1,17 +1,21 @@
+import { mapValues } from "es-toolkit/object";
 import { contentHash } from "../core/hash.ts";
 import type { Named } from "../core/records.ts";
 import type { Fingerprint, StoredOutcome } from "../store/store.ts";
 import { regeneration } from "./agents.ts";
 import { modeOf } from "./checks.ts";
 import { FIRST_CHECKS, FIRST_PROMPTS, FIRST_TASK_VERSIONS, firstRules } from "./first-release.ts";
-import { isShipped, promptHash } from "./prompts.ts";
+import { addendumKey, isShipped, promptHash } from "./prompts.ts";
 import { type AnyTask, checksOf, playedBindings, type Task, type TaskContext } from "./task.ts";
 
 /**
  * All that an outcome depends on, in two parts. A change in `fingerprint` is the user's, and makes the outcome stale.
  * A change in `rules` alone is a new release's, and waits for `--upgrade`.
  */
-export type Dependencies = Required<Pick<StoredOutcome, "fingerprint" | "rules">>;
+export type Dependencies = Required<Pick<StoredOutcome, "fingerprint" | "rules">> & {
+  /** The input's hashes under the first release's defaults, where those were others. */
+  formerly?: Fingerprint;
+};
 
 /** The prompts that a task's models will be sent, by name. */
 function promptsOf(task: AnyTask, context: TaskContext): string[] {
@@ -52,11 +56,14 @@ export function dependenciesOf<Input extends object>(
     fingerprint[`${binding.agent.name} model`] = agents.modelOf(binding)?.fingerprint ?? "offline";
   }
   for (const name of promptsOf(task, context)) fingerprint[`${name} prompt`] = promptHash(agents.templates, name);
+  const addenda = promptsOf(task, context).flatMap((name) => agents.templates[addendumKey(name)] ?? []);
+  if (addenda.length > 0) fingerprint["language or style"] = contentHash([...new Set(addenda)]);
   for (const { name, version, on, plugin } of checks) if (plugin) fingerprint[`${name} plug-in`] = `${on} ${version}`;
   for (const { name } of [...checks, ...task.bindings.map(({ agent }) => agent)]) {
     if (modeOf(modes, name) !== "on") fingerprint[`${name} check`] = modeOf(modes, name);
   }
-  return { fingerprint, rules: rulesOf(task, context) };
+  const formerly = mapValues(task.formerInput?.(input) ?? {}, (value) => contentHash(value));
+  return { fingerprint, rules: rulesOf(task, context), formerly };
 }
 
 /** The first release stored no rules, and had the package's version in their place. */
@@ -75,12 +82,15 @@ function differences(before: Fingerprint, after: Fingerprint): string[] {
 /** What has changed since an outcome was stored, by who changed it. */
 export function changesSince(stored: StoredOutcome, now: Dependencies): { byUser: string[]; byRelease: string[] } {
   const before = storedDependencies(stored);
+  const { formerly = {} } = now;
   const inBoth = (name: string): boolean => name in before.rules && name in now.rules;
   const inOne = (name: string): boolean => name in before.rules !== name in now.rules;
   function isReleases(name: string): boolean {
     const [, subject, aspect] = /^(.+) (model|prompt|check)$/.exec(name) ?? [];
     const cameOrWent = subject !== undefined && (inOne(`${subject} agent`) || inOne(`${subject} check`));
-    return cameOrWent || (aspect === "prompt" && inBoth(name));
+    const isFormerDefault =
+      before.rules[`${stored.kind} task`] === "1" && name in formerly && before.fingerprint[name] === formerly[name];
+    return cameOrWent || isFormerDefault || (aspect === "prompt" && inBoth(name));
   }
   return {
     byUser: differences(before.fingerprint, now.fingerprint).filter((name) => !isReleases(name)),

@@ -61,6 +61,11 @@ export function loadTemplates(known: readonly Prompted[], folder?: string): Temp
   return templates;
 }
 
+/** Where a set of templates keeps what the settings add to a prompt's instructions. It is plain text. */
+export function addendumKey(name: string): string {
+  return `${name} addendum`;
+}
+
 function templateOf(templates: Templates, name: string): string {
   const template = templates[name];
   if (template === undefined) throw new UserError(`The prompt ${name}.md is missing.`);
@@ -88,9 +93,11 @@ export function renderPrompt<Input extends string>(
       })
       .trim();
   const [first = "", ...rest] = templateOf(templates, prompted.name).split(USER_MARK);
-  if (rest.length === 0) return [{ role: "user", content: fill(first) }];
+  const addendum = templates[addendumKey(prompted.name)];
+  const instructions = addendum === undefined ? fill(first) : `${fill(first)}\n\n${addendum}`;
+  if (rest.length === 0) return [{ role: "user", content: instructions }];
   return [
-    { role: "system", content: fill(first) },
+    { role: "system", content: instructions },
     { role: "user", content: fill(rest.join("")) },
   ];
 }

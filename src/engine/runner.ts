@@ -126,7 +126,7 @@ export function createRunner(options: RunnerOptions): Runner {
     task: Task<Input, Value>,
     input: Input,
     job: PendingTask,
-    dependencies: Dependencies,
+    { fingerprint, rules }: Dependencies,
   ): Promise<TaskStatus<Value>> {
     if (stoppedBy()) return { status: "unfinished" };
     budgetQueue?.join(job);
@@ -135,7 +135,7 @@ export function createRunner(options: RunnerOptions): Runner {
       if (options.execute) await waitToSpend(job);
       const agents: TaskContext["agents"] = { ...context.agents, ask: (...request) => ask(job, ...request) };
       const outcome = await execute(task, job.id, input, { ...context, agents });
-      await store.putOutcome({ kind: task.kind, id: job.id, ...dependencies, outcome });
+      await store.putOutcome({ kind: task.kind, id: job.id, fingerprint, rules, outcome });
       if (!onUnpaid) await estimator?.learn(job, outcome.calls ?? {});
       return outcome;
     } catch (error) {

@@ -16,6 +16,7 @@ import { findSources } from "../inputs/readers/sources.ts";
 import type { ImportSettings } from "../inputs/settings.ts";
 import type { Plan, Profile } from "../tutoring/dialogue.ts";
 import { TutoringSettings } from "../tutoring/settings.ts";
+import { withVoice } from "../tutoring/voice.ts";
 import type { EvaluationReport } from "./report.ts";
 
 /** Where the cases come from: a run's folder, which brings its own settings, or anything that `import` reads. */
@@ -63,11 +64,12 @@ export async function findCaseSource(
   const shaped = Object.entries(manifest.templates).filter(
     ([name]) => name !== generalTutor.name && name !== judge.name,
   );
+  const settings = overlaid(manifest.settings.tutoring, tutoring, TutoringSettings.parse({}));
   return {
     inputs,
     run,
-    templates: overlaid(Object.fromEntries(shaped), templates, loadTemplates([])),
-    tutoring: overlaid(manifest.settings.tutoring, tutoring, TutoringSettings.parse({})),
+    templates: withVoice(overlaid(Object.fromEntries(shaped), templates, loadTemplates([])), settings),
+    tutoring: settings,
   };
 }
 

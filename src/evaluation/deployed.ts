@@ -3,6 +3,7 @@ import { trainedPlanner } from "../../agents/trained-planner.ts";
 import { trainedTutor } from "../../agents/trained-tutor.ts";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { AgentBinding } from "../engine/agents.ts";
+import { addendumKey, type Templates } from "../engine/prompts.ts";
 import type { TutorContext, TutorTurn } from "../tutoring/checks/tutor-checks.ts";
 import type { Plan, Step } from "../tutoring/dialogue.ts";
 import { answerWith } from "../tutoring/states.ts";
@@ -24,6 +25,13 @@ export function withDecisions(answer: TutorAnswer): TutorTurn {
 
 export type Deployment = Pick<TutorUnderTest, "role" | "plans" | "templates">;
 
+function trainedOn(
+  templates: Templates,
+  { name }: { name: string },
+): Record<"template" | "addendum", string | undefined> {
+  return { template: templates[name], addendum: templates[addendumKey(name)] };
+}
+
 export function deployedTutor({
   role,
   plans,
@@ -34,14 +42,14 @@ export function deployedTutor({
   return {
     agent,
     role,
-    ...(plans !== "none" && { template: templates[trainedTutor.name] }),
+    ...(plans !== "none" && trainedOn(templates, trainedTutor)),
     fill,
     outputFor: ({ dialogue }) => answerWith<TutorAnswer>(agent.output, dialogue.states),
   };
 }
 
 export function deployedPlanner({ role, templates }: Deployment): AgentBinding<AdmittedCase, WrittenPlan> {
-  return { agent: trainedPlanner, role, template: templates[trainedPlanner.name], fill: trainedPlannerValues };
+  return { agent: trainedPlanner, role, ...trainedOn(templates, trainedPlanner), fill: trainedPlannerValues };
 }
 
 /** Steps are numbered by their places, since progress needs ids that differ. A deployed planner knows no bug ids. */

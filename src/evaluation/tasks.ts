@@ -10,7 +10,7 @@ import { dialogueExpectation, preparationExpectation } from "../tutoring/expecta
 import { runDialogue } from "../tutoring/graph.ts";
 import { endingOf } from "../tutoring/nodes.ts";
 import { offlineTutor } from "../tutoring/offline/tutor.ts";
-import type { Range } from "../tutoring/settings.ts";
+import { formerPlanSteps, type Range } from "../tutoring/settings.ts";
 import type { Mix } from "../tutoring/states.ts";
 import { planVerifierBinding, studentVerifierBinding } from "../tutoring/verifiers.ts";
 import type { Deployment } from "./deployed.ts";
@@ -69,9 +69,10 @@ export function ownPlanTask(testedTutor: Deployment): Task<OwnPlanInput, Reviewe
   const bindings = [planner, planReviewer];
   return {
     kind: "own-plan",
-    version: 1,
+    version: 2,
     runsPrograms: true,
     bindings,
+    formerInput: ({ range }) => ({ range: formerPlanSteps(range) }),
     expect: (input) => preparationExpectation(bindings, input.case),
     async run(item, { case: kase, range }, task) {
       const reply = await task.agents.ask(planner, kase, { item, attempt: "plan" });

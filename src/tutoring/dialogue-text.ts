@@ -84,10 +84,11 @@ export function dialogueValues(
   };
 }
 
-/** Tells a regenerated dialogue why the last one was rejected. */
+/** Tells a regenerated dialogue what was wrong with the last one. Its length was the draws' doing, and is left unsaid. */
 export function earlierAttemptText(rejected: RejectedDraft | undefined): string {
-  if (!rejected) return "";
-  const reasons = shorten(rejected.findings.map(({ message }) => message).join(" "), NOTE_LENGTH);
+  const faults = rejected?.findings.filter(({ check }) => check !== "round_cap") ?? [];
+  if (faults.length === 0) return "";
+  const reasons = shorten(faults.map(({ message }) => message).join(" "), NOTE_LENGTH);
   return `\n<note>\nThis dialogue starts afresh, and nobody in it knows of an earlier attempt. That one was rejected: ${reasons}\n</note>\n`;
 }
 

@@ -14,6 +14,14 @@ export const PAPER_VARIANTS = {
   },
 } as const satisfies Record<string, Mix>;
 
+/** A step to understand, and one to repair. The paper asks for a third, and so did the first release. */
+const LEAST_STEPS = 2;
+export const PAPER_LEAST_STEPS = 3;
+
+export function formerPlanSteps({ min, max }: Range): Range {
+  return { min: min === LEAST_STEPS ? PAPER_LEAST_STEPS : min, max };
+}
+
 export const MOST_ROUNDS = 200;
 
 const share = z.number().min(0).max(1).default(0);
@@ -86,7 +94,15 @@ export const TutoringSettings = z
       .default(14)
       .describe("A dialogue that needs more rounds is regenerated."),
     regenerations: z.int().min(0).max(20).default(3).describe("Further attempts at a plan, profile, turn or dialogue."),
-    plan_steps: range(3, 8, 2).describe("How many steps a plan has."),
+    language: z
+      .string()
+      .trim()
+      .min(1)
+      .max(80)
+      .optional()
+      .describe("The language of plans and dialogues: a name, or a tag such as es or pt-BR."),
+    style: z.string().trim().min(1).optional().describe("A house style for the tutor's replies, in your own words."),
+    plan_steps: range(LEAST_STEPS, 8, LEAST_STEPS).describe("How many steps a plan has."),
     misconceptions: range(1, 5, 1).describe("How many misconceptions a profile has."),
     planning_repeats: z.int().min(0).max(20).default(2).describe("Copies of each planning record."),
     weights: z

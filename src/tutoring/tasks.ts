@@ -9,7 +9,7 @@ import type { Plan, Profile, RejectedDialogue, Turn } from "./dialogue.ts";
 import { openingState } from "./dialogue-state.ts";
 import { dialogueExpectation, preparationExpectation } from "./expectation.ts";
 import { planGraph, profileGraph, runDialogue } from "./graph.ts";
-import type { Range, TutoringSettings } from "./settings.ts";
+import { formerPlanSteps, type Range, type TutoringSettings } from "./settings.ts";
 import type { Mix } from "./states.ts";
 import {
   dialogueVerifierBinding,
@@ -69,10 +69,11 @@ export function profileInput(
 
 export const planTask: Task<PreparationInput, Accepted<Plan>> = {
   kind: "plan",
-  version: 1,
+  version: 2,
   runsPrograms: true,
   bindings: [plannerBinding, planVerifierBinding],
   runsOnWorkers: true,
+  formerInput: ({ settings }) => ({ settings: { ...settings, range: formerPlanSteps(settings.range) } }),
   expect: (input) => preparationExpectation(planTask.bindings, input.case),
   async run(item, { case: kase, settings: { range, attempts } }, task) {
     const loop = { item, place: "plan", attempts, context: { kase, range, sandbox: await task.sandbox() } };
@@ -105,7 +106,7 @@ export const DIALOGUE_BINDINGS = {
 
 export const dialogueTask: Task<DialogueInput, Accepted<{ turns: readonly Turn[] }>> = {
   kind: "dialogue",
-  version: 1,
+  version: 2,
   runsPrograms: true,
   bindings: [...DIALOGUE_BINDINGS.everyRound, ...DIALOGUE_BINDINGS.once],
   runsOnWorkers: true,

@@ -79,7 +79,7 @@ describe("assessing", () => {
 
   test("a wrong attempt changes one line, repairs nothing and undoes no repair", async () => {
     const code = applyFixes(runs, runs.buggy_code, [1]);
-    const attempt = await wrongAttempt(runs, code, 2, [7], sandbox);
+    const attempt = await wrongAttempt(runs, code, { bug: 2 }, [7], sandbox);
     expect(attempt.code).not.toBe(code);
     expect(
       attempt.code
@@ -88,7 +88,7 @@ describe("assessing", () => {
         .join("\n"),
     ).toBe(code);
     expect((await assess(runs, attempt.code, sandbox)).bugs).toEqual(["repaired", "present", "present"]);
-    expect(await wrongAttempt(runs, code, 1, [7], sandbox)).toBeNull();
+    expect(await wrongAttempt(runs, code, { bug: 1 }, [7], sandbox)).toBeNull();
   });
 });
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
+import { checkOfflineVoice } from "../../config/offline-voice.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
@@ -187,6 +188,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvaluationRepo
   const testedTutors = tutorsUnderTest(options.tutors ?? [], config.evaluation.tutors);
   await checkTutors(testedTutors, config);
   const source = await findCaseSource(inputs, shared.templates, config.tutoring);
+  checkOfflineVoice(config, source.tutoring, ["student"], options.log);
   const sources = await findSources(inputs);
   await guardWrites({
     command: "evaluate",

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
+import { checkOfflineVoice } from "../../config/offline-voice.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
@@ -50,6 +51,7 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
   const loaded = await loadConfig(options);
   const { config, checks } = loaded;
   const keep = (options.keep ?? []).map(kindOf);
+  checkOfflineVoice(config, config.tutoring, ["planner", "student", "tutor"], options.log);
   // A mistyped path should leave no folder behind.
   const sources = await findSources(inputs);
   await guardWrites({ command: "generate", folder: out, targets: runTargets(out), named: inputs, sources, force });

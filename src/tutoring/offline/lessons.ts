@@ -31,7 +31,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   indentation: {
     aim: "which block {at} belongs to, and when it therefore runs",
-    ask: "Going by its indentation, when does {at} run, and when should it?",
+    ask: "Going by its indentation, when does {at} run?",
     answer: "{at} sits in the wrong block, so it doesn't run at the moment that I meant",
     why: "indentation is what decides which block a statement belongs to",
     belief: "only the order of the lines matters, not how far they are indented",
@@ -88,7 +88,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   sequence: {
     aim: "when {at} runs in relation to the statements around it",
-    ask: "When does {at} run in relation to the statements around it, and when do you do that step by hand?",
+    ask: "When does {at} run in relation to the statements around it?",
     answer: "the statements around {at} run in a different order from my steps by hand",
     why: "each statement sees the values as they are at that moment, so it matters what has already run",
     belief: "the order doesn't matter as long as all the statements are there",
@@ -109,7 +109,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   type: {
     aim: "what type of value {at} produces, and what type is needed",
-    ask: "What type of value does {at} work with, and what type is needed there?",
+    ask: "What type of value does {at} work with?",
     answer: "the value at {at} isn't of the type that is needed",
     why: "values of different types can look alike and still behave differently",
     belief: "Python converts between types by itself when it needs to",
@@ -118,7 +118,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   branch: {
     aim: "when the test at {at} is looked at, given the branches before it",
-    ask: "When does Python get to look at the test on {at}, and when should it?",
+    ask: "When does Python get to look at the test on {at}?",
     answer: "whether {at} gets looked at doesn't depend on the branch before it in the way that I meant",
     why: "in one chain of branches only the first that holds is run, while separate ones are each tried",
     belief: "it makes no difference how the branches are joined",
@@ -130,7 +130,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   equality: {
     aim: "what the comparison at {at} does when its two sides are equal",
-    ask: "What does the comparison at {at} do when its two sides are equal, and what should happen then?",
+    ask: "What does the comparison at {at} do when its two sides are equal?",
     answer: "when the two sides are equal, the comparison at {at} goes the wrong way",
     why: "the value exactly on the boundary gets treated like those on the other side of it",
     belief: "it makes no difference how a comparison treats two equal values",
@@ -154,7 +154,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   constant: {
     aim: "whether the fixed value at {at} suits the task",
-    ask: "What does the fixed value at {at} stand for, and how well does it suit this test?",
+    ask: "How well does the fixed value at {at} suit this test?",
     answer: "the fixed value that I wrote at {at} doesn't suit the task",
     why: "whatever depends on that value inherits the mistake",
     belief: "the usual value works there, whatever the task is",
@@ -166,7 +166,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   operator: {
     aim: "what the operator at {at} really does with its values",
-    ask: "What does the operator at {at} do with its values, and what does the task need there?",
+    ask: "What does the operator at {at} do with its values?",
     answer: "the operator at {at} does a different calculation from the one that the task needs",
     why: "operators that look alike can give different results from the same values",
     belief: "that operator does just what I would do on paper",
@@ -178,7 +178,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   condition: {
     aim: "for which values the condition at {at} holds, and for which it should",
-    ask: "When is the condition at {at} true, and how does that compare with when it should be?",
+    ask: "When does the condition at {at} give the wrong answer?",
     answer: "the condition at {at} isn't the check that the task needs for this input",
     why: "the condition decides which statements run, so this input doesn't take the path that it should",
     belief: "the condition covers every case that can come up",
@@ -190,7 +190,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   call: {
     aim: "what the call at {at} really does",
-    ask: "What does the call at {at} do, and what did you want from it?",
+    ask: "How does the call at {at} differ from what you wanted?",
     answer: "the function that I call at {at} does something other than what I wanted",
     why: "I chose it for how its name sounds, not for what it does with these values",
     belief: "the function that is called there does what its name suggests",
@@ -202,7 +202,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   name: {
     aim: "what each name at {at} holds, and which value the task needs there",
-    ask: "What does each name at {at} stand for, and which of them doesn't belong there?",
+    ask: "Which name at {at} doesn't belong there?",
     answer: "one of the names at {at} doesn't stand for the value that I meant",
     why: "Python uses whatever that name holds at that moment, not what I had in mind",
     belief: "the names on that line all hold what the line needs",
@@ -214,7 +214,7 @@ export const LESSONS: Record<MistakeKind, MistakeLesson> = {
   },
   expression: {
     aim: "what {at} really does, and how that differs from what the task needs",
-    ask: "What does {at} really do here, and how is that different from what you would do by hand?",
+    ask: "How does {at} differ from what you would do by hand?",
     answer: "{at} doesn't do what the task needs",
     why: "the rest of the program relies on that line, so the difference carries through to the result",
     belief: "that line says exactly what the task says",

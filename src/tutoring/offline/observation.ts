@@ -1,4 +1,5 @@
 import { span } from "../../core/text.ts";
+import { withPrintBefore } from "../../python/prints.ts";
 import type { Sandbox, Visit } from "../../sandbox/sandbox.ts";
 import { type Focus, firstLineOfBlock, quotedLine } from "./focus.ts";
 import { capital, listed, times, VALUE_LENGTH } from "./phrases.ts";
@@ -11,6 +12,8 @@ export interface Observation {
   answer: string;
   wrong: string[];
   hint: string;
+  /** The program with a print that shows it, where one can. */
+  withPrint?: string | null;
 }
 
 const NAMES_FOLLOWED = 3;
@@ -52,10 +55,7 @@ function valuesText(visit: Visit, names: string[]): string {
 function errorMessage({ outcome }: Focus): Observation {
   return {
     objective: "Read the error message, and say which line it points to and what it complains of.",
-    asks: [
-      "What does the error message say, and which line does it point to?",
-      "Which line does Python complain about, and in what words?",
-    ],
+    asks: ["What does the error message tell you?", "What is Python complaining about?"],
     answer: `${capital(outcome)}.`,
     wrong: ["The program runs, it just gives wrong answers.", "The message is about the tests, not about my program."],
     hint: "Look at what Python prints before any test gets to run.",
@@ -66,7 +66,7 @@ function byHand({ test, outcome }: Focus): Observation {
   return {
     objective: `Work out by hand what should happen with ${test}, and compare that with what the program does.`,
     asks: [
-      `What should happen with ${test} if you work it out by hand, and what does your program do?`,
+      `Worked out by hand, how does ${test} compare with what your program does?`,
       `How does what your program does with ${test} differ from what the task asks?`,
     ],
     answer: `${capital(outcome)}, and by hand I agree with the test.`,
@@ -90,13 +90,15 @@ export async function observationOf(focus: Focus, sandbox: Sandbox): Promise<Obs
   const followed = listed(names.map(span));
   const [value, holds] = names.length === 1 ? ["value", "does"] : ["values", "do"];
   const objective = `Trace ${test} by hand to ${quoted}, and give the ${value} of ${followed} there.`;
-  const hint = `Go one line at a time, and write down ${followed} whenever you come to ${at}.`;
+  const hint = "Go one line at a time.";
+  const withPrint = withPrintBefore(submission.code, line, names);
   if (count > TRACEABLE_VISITS) {
     return {
       objective,
       hint,
+      withPrint,
       asks: [
-        `If you trace ${test} by hand, what ${value} ${holds} ${followed} have the first two times that ${quoted} is reached?`,
+        `With ${test}, what ${value} ${holds} ${followed} have the first two times that ${at} is reached?`,
         `With ${test}, what do you find in ${followed} on the first two visits to ${at}?`,
       ],
       answer: `The first time, ${valuesText(first, names)}. The second time, ${valuesText(second, names)}.`,
@@ -107,9 +109,10 @@ export async function observationOf(focus: Focus, sandbox: Sandbox): Promise<Obs
   return {
     objective,
     hint,
+    withPrint,
     asks: [
-      `If you trace ${test} by hand, how often is ${quoted} reached, and what ${value} ${holds} ${followed} have just before it runs?`,
-      `With ${test}, how many times do you come to ${at}, and what do you find in ${followed} when you get there?`,
+      `With ${test}, what ${value} ${holds} ${followed} have just before ${at} runs?`,
+      `With ${test}, what do you find in ${followed} when you get to ${at}?`,
     ],
     answer: `${capital(at)} is reached ${times(count)}. ${count > 1 ? "The first time," : "Just before it runs,"} ${valuesText(first, names)}.${later}`,
     wrong: [`${capital(at)} is reached ${times(count + 1)}.`, `The program never gets as far as ${at}.`],

@@ -70,17 +70,13 @@ export const WRONG_REPAIRS: readonly [string, string][] = [
 export const NUDGES = ["", "Have another go.", "Take your time."];
 
 const TUTOR_LEADS = {
-  start: ["Let's work through it together.", "Let's find out why, one piece at a time.", "We can find this together."],
+  start: ["Let's see.", "Let's find out.", "We'll find it."],
   correct: ["That's right.", "Yes, that's it.", "Good."],
-  comprehension: ["Well explained.", "Yes, that is the reason.", "That's a clear explanation."],
-  incorrect: ["Not quite.", "I don't think that holds.", "Let's test that idea."],
-  question: ["Good question.", "Fair question.", "I'm glad you asked."],
-  confusion: ["No problem, let's slow down.", "That's all right, we'll take a smaller piece.", "Let's simplify it."],
-  irrelevant: [
-    "Let's save that for later.",
-    "We can come back to that afterwards.",
-    "Noted, but let's stay with your program.",
-  ],
+  comprehension: ["Well explained.", "Yes, that's why.", "Exactly."],
+  incorrect: ["Not quite.", "Not so.", "Let's check that."],
+  question: ["Good question.", "Fair question.", "Worth asking."],
+  confusion: ["No problem.", "That's all right.", "Let's slow down."],
+  irrelevant: ["Later, perhaps.", "That can wait.", "Back to the program."],
 };
 
 export function leadsFor(state: State): readonly string[] {

@@ -7,7 +7,7 @@ import type { Profile, Step } from "../dialogue.ts";
 import { openingState } from "../dialogue-state.ts";
 import { type Focus, focusOf } from "./focus.ts";
 import { LESSONS } from "./lessons.ts";
-import { kindOf } from "./mistakes.ts";
+import { kindOf, type MistakeKind } from "./mistakes.ts";
 import { observationOf } from "./observation.ts";
 import { capital, listed } from "./phrases.ts";
 
@@ -45,7 +45,15 @@ function stepsFor(bugs: number[], { kind, lesson, at, quoted, test }: Focus): Dr
   ];
 }
 
-/** For each bug, a step to understand it and one to repair it. A short plan starts by observing the failure. */
+/** Mistakes that are plain once their line has been read. */
+const PLAIN_SLIPS: readonly MistakeKind[] = ["syntax", "printing", "discarded"];
+
+/** There is nothing to trace where the error message names the slip. */
+function needsTracing({ kind, bug }: Focus): boolean {
+  return !PLAIN_SLIPS.includes(kind) && !/^(Name|Attribute)Error/.test(bug?.result.message ?? "");
+}
+
+/** For each bug, a step to understand it and one to repair it. A lone bug that isn't plain is observed first. */
 export async function offlinePlan({
   kase,
   range,
@@ -61,7 +69,7 @@ export async function offlinePlan({
   );
   const steps = foci.flatMap((focus, index) => stepsFor(runs[index] as number[], focus));
   const first = foci[0] as Focus;
-  if (steps.length < range.min) {
+  if (steps.length < range.min || (foci.length === 1 && steps.length < range.max && needsTracing(first))) {
     const { objective } = await observationOf(first, sandbox);
     steps.unshift({ kind: "conceptual", objective, bugs: runs[0] as number[] });
   }

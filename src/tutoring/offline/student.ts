@@ -1,7 +1,7 @@
 import type { Bug } from "../../cases/case.ts";
 import { applyFixes } from "../../cases/fixes.ts";
 import { wrongAttempt } from "../../cases/wrong-attempt.ts";
-import { pick, type RandomKey, uniform } from "../../core/random.ts";
+import { pick, type RandomKey } from "../../core/random.ts";
 import { shorten, span } from "../../core/text.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { StudentContext } from "../checks/student-checks.ts";
@@ -17,7 +17,6 @@ import { ASIDES, capital, openersFor, QUERIES, stageDirection, WRONG_REPAIRS } f
 
 /** In a plan longer than this, a student who has one repair behind them explains and repairs in the same turn. */
 const UNHURRIED_STEPS = 4;
-const SHARE_OF_WRONG_EDITS = 0.7;
 const QUOTED_LENGTH = 100;
 
 function say(message: string): StudentAnswer {
@@ -88,15 +87,17 @@ async function particulars(dialogue: DialogueState, focus: Focus, sandbox: Sandb
   return alone && focus.runs ? [...blame, `That is why${outcome.startsWith("with ") ? "," : ""} ${outcome}.`] : blame;
 }
 
-async function rightAnswer({ dialogue, state, sandbox }: StudentContext, focus: Focus): Promise<StudentAnswer> {
+async function rightAnswer(
+  { dialogue, state, sandbox, experiments }: StudentContext,
+  focus: Focus,
+): Promise<StudentAnswer> {
   const { answer, why } = focus.lesson;
   const explains = state === "comprehension";
   const phase = phaseOf(dialogue);
   if (phase === "observe") {
-    const seen = (await observationOf(focus, sandbox)).answer;
-    return say(
-      explains ? `${seen} So the result isn't a fluke: it follows from what my own lines do with this input.` : seen,
-    );
+    const { answer: seen, withPrint } = await observationOf(focus, sandbox);
+    if (explains) return say(`${seen} So the result follows from what my own lines do with this input.`);
+    return { message: seen, code: experiments ? (withPrint ?? null) : null };
   }
   if (phase === "reflect") return say(`It works now because I mended ${focus.at}. It was wrong before because ${why}.`);
   if (phase === "repair") {
@@ -139,9 +140,10 @@ async function wrongAnswer(
     );
   }
   const clean = programWith(dialogue, []);
-  const edits = focus.bug && uniform([...key, "edit"]) < SHARE_OF_WRONG_EDITS;
-  const attempt = focus.bug && edits ? await wrongAttempt(dialogue.kase, clean, focus.bug.id, key, sandbox) : null;
-  if (!attempt || dialogue.turns.some(({ code }) => code !== null && sameProgram(code, attempt.code))) {
+  const place = focus.bug ? { bug: focus.bug.id } : { line: focus.line };
+  const tried = dialogue.turns.flatMap(({ code }) => code ?? []);
+  const attempt = await wrongAttempt(dialogue.kase, clean, place, key, sandbox, tried);
+  if (!attempt) {
     return say(
       unsaid(
         WRONG_REPAIRS.map(([idea]) => idea),
@@ -187,6 +189,19 @@ function confusions(dialogue: DialogueState, { at, test, kind }: Focus): string[
   return [`I lose track of the values when I try to follow ${test}.`, `I can't work out what is going on at ${at}.`];
 }
 
+/** A student who is lost in the values prints them, once. */
+async function confused(
+  { dialogue, sandbox, experiments }: StudentContext,
+  focus: Focus,
+  key: RandomKey,
+): Promise<StudentAnswer> {
+  const message = unsaid(confusions(dialogue, focus), dialogue, key);
+  if (!experiments || !["observe", "diagnose"].includes(phaseOf(dialogue))) return say(message);
+  const { withPrint } = await observationOf(focus, sandbox);
+  const isNew = withPrint && !dialogue.turns.some(({ experiment }) => experiment?.program === withPrint);
+  return isNew ? { message: `${message} I'll try a print.`, code: withPrint } : say(message);
+}
+
 async function body(context: StudentContext, focus: Focus, key: RandomKey): Promise<StudentAnswer> {
   const { dialogue, state } = context;
   if (advances(state)) return rightAnswer(context, focus);
@@ -194,7 +209,7 @@ async function body(context: StudentContext, focus: Focus, key: RandomKey): Prom
   if (described) return say(described);
   if (state === "incorrect") return wrongAnswer(context, focus, key);
   if (state === "start") return say(opening(dialogue, focus));
-  if (state === "confusion") return say(unsaid(confusions(dialogue, focus), dialogue, key));
+  if (state === "confusion") return confused(context, focus, key);
   if (state === "irrelevant") return say(unsaid(ASIDES, dialogue, key));
   const [own] = focus.lesson.query;
   const asked = dialogue.turns.some(({ student }) => student.includes(own));

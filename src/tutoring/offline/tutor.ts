@@ -33,7 +33,7 @@ async function questionsFor(dialogue: AwaitingTutor, focus: Focus, sandbox: Sand
     case "diagnose":
       return kind === "syntax"
         ? [lesson.ask, `How does ${at} differ from the way that such a statement is usually written?`]
-        : [lesson.ask, `With ${test}, what happens at ${at}, and what ought to happen there?`];
+        : [lesson.ask, `With ${test}, what goes wrong at ${at}?`];
     case "reflect":
       return [
         `Why does your program behave differently now at ${at}?`,
@@ -54,11 +54,9 @@ async function questionsFor(dialogue: AwaitingTutor, focus: Focus, sandbox: Sand
 
 /** Brings in the place that the next question is about. */
 function introduction({ kind, quoted, outcome, alone }: Focus, afterRepair: boolean): string {
-  const lead = afterRepair ? "That fault is mended, but there is another" : "";
+  const lead = afterRepair ? "There is another fault" : "";
   if (kind === "syntax") return `${lead ? `${lead}. ` : ""}Look at ${quoted}.`;
-  const look = alone
-    ? `Look at ${quoted}.`
-    : `More than one thing plays a part in that, so let's start with ${quoted}.`;
+  const look = alone ? `Look at ${quoted}.` : `Start with ${quoted}.`;
   return lead ? `${lead}: ${outcome}. ${look}` : look;
 }
 
