@@ -70,13 +70,13 @@ fi
 
 port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log("%s", String(s.address().port)); s.close(); })')
 log=$dir/server-$port.log
-llama-server -m "$gguf" --alias "$name" --host 127.0.0.1 --port "$port" -c "${CONTEXT:-8192}" -np 1 </dev/null >"$log" 2>&1 3>&- &
+llama-server -m "$gguf" --alias "$name" --host 127.0.0.1 --port "$port" -c "${CONTEXT:-8192}" </dev/null >"$log" 2>&1 3>&- &
 pid=$!
 
 for _ in $(seq 240); do
   if curl -fs --noproxy '*' -o /dev/null "http://127.0.0.1:$port/health"; then
     printf 'export %s=%q\n' TUTORFORGE_TEST_BASE_URL "http://127.0.0.1:$port/v1" TUTORFORGE_TEST_MODEL "$name" \
-      TUTORFORGE_TEST_SERVER_PID "$pid" >&3
+      TUTORFORGE_TEST_LLAMA_DIR "$dir" TUTORFORGE_TEST_SERVER_PID "$pid" >&3
     exit 0
   fi
   kill -0 "$pid" 2>/dev/null || break

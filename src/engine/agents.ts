@@ -5,7 +5,7 @@ import type { Message, RejectedDraft } from "../core/records.ts";
 import { shorten } from "../core/text.ts";
 import type { ModelIdentity, Models, Reply } from "../models/models.ts";
 import type { Check } from "./checks.ts";
-import { addendumKey, type Prompted, renderPrompt, type Templates } from "./prompts.ts";
+import { addendumKey, type Prompted, renderCacheable, renderPrompt, type Templates } from "./prompts.ts";
 
 /** An agent as a graph uses it: how its typed input fills the prompt, and how it is played without a model. */
 export interface AgentBinding<Input, Output> {
@@ -86,13 +86,14 @@ export function createAgentRunner(models: Models, templates: Templates, seed: nu
         if (!binding.offline) throw new UserError(`The ${agent.name} needs a model. Give one with --model.`);
         return { ok: true, value: await binding.offline(input, [seed, call.item, call.attempt, agent.name]) };
       }
-      const messages = renderPrompt(templatesFor(binding, templates), agent, binding.fill(input));
+      const { messages, breakpoints } = renderCacheable(templatesFor(binding, templates), agent, binding.fill(input));
       return models.complete({
         ...call,
         agent: agent.name,
         role: roleOf(binding),
         messages: feedback ? withFeedback(messages, feedback, templates) : messages,
         output: binding.outputFor?.(input) ?? agent.output,
+        breakpoints,
         maxTokens: agent.maxTokens,
         seed,
       });

@@ -1,4 +1,5 @@
 import { sumBy } from "es-toolkit/math";
+import { firstCap } from "../models/answer-cap.ts";
 import { ampleCap } from "../models/meter.ts";
 import { type Pricer, pricerOf, worstCost } from "../models/prices.ts";
 import { likelyTokens } from "../models/query.ts";
@@ -100,7 +101,7 @@ export async function openEstimator(options: EstimatorOptions): Promise<Estimato
     const seen = own[key] ?? borrowed[key];
     const correction = seen ? (seen.calls + 1) / (seen.expected + 1) : 1;
     const total = job.earlier[agent] ?? (job.expected.calls[agent] ?? 0) * correction;
-    const cap = model.max_tokens ?? maxTokens;
+    const cap = firstCap(model, maxTokens);
     const measured = measuredUsage(spend, agent, modelLabel(model));
     const growth = seen?.calls ? templateTokens(agent) - seen.template_tokens / seen.calls : 0;
     const prompt_tokens = measured

@@ -6,6 +6,8 @@ import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
 import { packagePath } from "../core/package.ts";
 import type { Message } from "../core/records.ts";
+import type { Breakpoint } from "../models/models.ts";
+import { breakpointsOf, type Placement } from "./breakpoints.ts";
 
 /** Prompt name to Markdown. A manifest stores these, so that records can be rebuilt from it alone. */
 export type Templates = Readonly<Record<string, string>>;
@@ -80,24 +82,41 @@ export function promptHash(templates: Templates, name: string): string {
  * The text above a template's `<!-- user -->` line is the system message, and the rest the user's. It is split
  * before it is filled, and filled in one pass, so nothing in a value is ever read as part of the template.
  */
+export function renderCacheable<Input extends string>(
+  templates: Templates,
+  prompted: Prompted<Input>,
+  values: Readonly<Record<Input, string>>,
+): { messages: Message[]; breakpoints: Breakpoint[] } {
+  const placements: Placement[] = [];
+  function fill(text: string, message: number): string {
+    const placed: Placement[] = [];
+    let growth = 0;
+    const filled = text.replace(PLACEHOLDER, (whole, name: Input, at: number) => {
+      if (!Object.hasOwn(values, name)) throw new UserError(`${prompted.name}.md: ${whole} has no value.`);
+      const value = String(values[name]);
+      placed.push({ name, message, start: at + growth, end: at + growth + value.length });
+      growth += value.length - whole.length;
+      return value;
+    });
+    const lead = filled.length - filled.trimStart().length;
+    const moved = (offset: number): number => Math.max(0, offset - lead);
+    placements.push(...placed.map((one) => ({ ...one, start: moved(one.start), end: moved(one.end) })));
+    return filled.trim();
+  }
+  const [first = "", ...rest] = templateOf(templates, prompted.name).split(USER_MARK);
+  const texts = (rest.length === 0 ? [first] : [first, rest.join("")]).map(fill);
+  const addendum = templates[addendumKey(prompted.name)];
+  if (addendum !== undefined) texts[0] += `\n\n${addendum}`;
+  return {
+    messages: texts.map((content, at) => ({ role: at < texts.length - 1 ? "system" : "user", content })),
+    breakpoints: breakpointsOf(texts, placements),
+  };
+}
+
 export function renderPrompt<Input extends string>(
   templates: Templates,
   prompted: Prompted<Input>,
   values: Readonly<Record<Input, string>>,
 ): Message[] {
-  const fill = (text: string): string =>
-    text
-      .replace(PLACEHOLDER, (whole, name: Input) => {
-        if (!Object.hasOwn(values, name)) throw new UserError(`${prompted.name}.md: ${whole} has no value.`);
-        return values[name];
-      })
-      .trim();
-  const [first = "", ...rest] = templateOf(templates, prompted.name).split(USER_MARK);
-  const addendum = templates[addendumKey(prompted.name)];
-  const instructions = addendum === undefined ? fill(first) : `${fill(first)}\n\n${addendum}`;
-  if (rest.length === 0) return [{ role: "user", content: instructions }];
-  return [
-    { role: "system", content: instructions },
-    { role: "user", content: fill(rest.join("")) },
-  ];
+  return renderCacheable(templates, prompted, values).messages;
 }

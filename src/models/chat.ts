@@ -1,5 +1,6 @@
 import type { Log } from "../core/log.ts";
 import { uniform } from "../core/random.ts";
+import { loweredCap } from "./answer-cap.ts";
 import type { ModelRequest } from "./models.ts";
 import { schemaOf, wellFormed } from "./output.ts";
 import { adaptDialect, type Dialect } from "./providers/dialect.ts";
@@ -52,7 +53,7 @@ export function chatQuery(request: ModelRequest<unknown>, model: RoleModel, dial
   const messages = inBlocks(request);
   const promptBytes = request.messages.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
   const schemaBytes = Buffer.byteLength(schema.text) + SCHEMA_NOTE.length + 2;
-  const maxTokens = model.max_tokens ?? request.maxTokens;
+  let maxTokens = model.max_tokens ?? request.maxTokens;
   // 31 bits, since servers read it as signed or unsigned, and llama.cpp takes all ones for "random".
   const seed = Math.floor(uniform([request.seed, request.item, request.attempt]) * 2 ** 31);
   let used = dialect;
@@ -76,12 +77,19 @@ export function chatQuery(request: ModelRequest<unknown>, model: RoleModel, dial
     // A token is at least a byte.
     mostPromptTokens: promptBytes + schemaBytes + TEMPLATE_TOKENS.once + TEMPLATE_TOKENS.each * messages.length,
     likelyPromptTokens: likelyTokens(promptBytes),
-    maxTokens,
+    get maxTokens() {
+      return maxTokens;
+    },
     body() {
       used = { ...dialect, refused: new Set(dialect.refused) };
       return bodyIn(used);
     },
     adapt(complaint, sent) {
+      const lowered = loweredCap(complaint, maxTokens);
+      if (lowered !== null) {
+        maxTokens = lowered;
+        return true;
+      }
       const before = JSON.stringify(bodyIn(dialect));
       const change = adaptDialect(dialect, complaint, used);
       const after = JSON.stringify(bodyIn(dialect));

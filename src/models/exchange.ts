@@ -1,3 +1,4 @@
+import { loweredCap } from "./answer-cap.ts";
 import type { HttpResult } from "./providers/http.ts";
 import { type Completed, type EmptyResponse, NO_USAGE, type Query } from "./query.ts";
 import { transportErrorOf } from "./transport-errors.ts";
@@ -16,14 +17,26 @@ function resultOf(exchange: HttpResult, query: Query): Completed | EmptyResponse
   return { fault: { kind: "lost", message: "the answer is cut short, or is not JSON" }, billed: null };
 }
 
+function asAnswer({ fault, billed }: EmptyResponse, query: Query): Completed | EmptyResponse {
+  const usage = billed ?? NO_USAGE;
+  if (fault.kind === "refusal") return { text: "", finish: "refusal", usage };
+  if (fault.kind === "length") {
+    // The model spent the whole cap, and the error reports no usage.
+    const spent = { prompt_tokens: query.likelyPromptTokens, cached_tokens: 0, completion_tokens: query.maxTokens };
+    return { text: "", finish: "length", usage: { ...spent, estimated: true } };
+  }
+  if (fault.kind !== "overflow") return { fault, billed };
+  const fitsWithLowerCap = loweredCap(fault.message, query.maxTokens) !== null;
+  if (fitsWithLowerCap) return { fault: { ...fault, kind: "request" }, billed };
+  return { text: "", finish: "overflow", usage, advice: OVERFLOW_ADVICE };
+}
+
 /**
- * What a response, or a line of a batch's results, comes to. Overflow and a filter's refusal come as errors, but
- * would come again: they are answers, and failed attempts.
+ * What a response, or a line of a batch's results, comes to. Overflow, a filter's refusal and a spent cap may come as
+ * errors, but would come again: they are answers, and failed attempts.
  */
 export function interpret(exchange: HttpResult, query: Query): Completed | EmptyResponse {
-  const result = resultOf(exchange, query);
-  if (!("fault" in result)) return result;
-  const usage = result.billed ?? NO_USAGE;
-  if (result.fault.kind === "overflow") return { text: "", finish: "overflow", usage, advice: OVERFLOW_ADVICE };
-  return result.fault.kind === "refusal" ? { text: "", finish: "refusal", usage } : result;
+  const read = resultOf(exchange, query);
+  const result = "fault" in read ? asAnswer(read, query) : read;
+  return "fault" in result ? result : { ...result, max_tokens: query.maxTokens };
 }

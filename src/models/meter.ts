@@ -111,7 +111,7 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
       return under(Math.min(maxTokens, Math.max(least, Math.min(wanted, bought(left)))));
     },
 
-    async keep({ text, finish, usage, advice }, ticket) {
+    async keep({ text, finish, usage, max_tokens, advice }, ticket) {
       const { labels, quote, reservation } = ticket;
       const { calls, tokens } = written.get(labels.agent) ?? { calls: 0, tokens: 0 };
       written.set(labels.agent, { calls: calls + 1, tokens: tokens + usage.completion_tokens });
@@ -120,7 +120,7 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
         surcharge = cost_usd - quote.bound;
         adviseOnce(OVERBILLED_ADVICE);
       }
-      const call = { ...labels, text: withoutKey(text, secrets), finish, usage, cost_usd };
+      const call = { ...labels, text: withoutKey(text, secrets), finish, usage, max_tokens, cost_usd };
       if (finish === "length" && quote.isLowered) {
         cutAt.set(labels.key, quote.cap);
         // It was paid for, so it is counted, but under a key that nothing asks for.

@@ -3,6 +3,7 @@ import { ModelError, Stopped, UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
 import type { Store, StoredCall, WorkStore } from "../store/store.ts";
+import { firstCap, raisedCap, roomShownBy } from "./answer-cap.ts";
 import { reserverOf } from "./budget.ts";
 import { chatQuery } from "./chat.ts";
 import { embeddingQuery } from "./embedding.ts";
@@ -14,7 +15,7 @@ import { pricerOf, unknownPrice } from "./prices.ts";
 import { firstDialect } from "./providers/dialect.ts";
 import { NO_USAGE, type Query } from "./query.ts";
 import { localRateLimiter, type RateLimiter } from "./rate-limits.ts";
-import { LONGEST_CALL_MS } from "./retry.ts";
+import { longestWaitMs } from "./retry.ts";
 import { type ExtraRoles, identityOf, modelLabel, type RoleModel, resolveRole, samplingOf } from "./roles.ts";
 import type { Sender } from "./sender.ts";
 import type { ModelSettings } from "./settings.ts";
@@ -22,6 +23,9 @@ import { createThrottle } from "./throttle.ts";
 
 /** Raised when a key comes to cover something else, so that old answers aren't mistaken for new ones. */
 const KEY_VERSION = 1;
+
+const THINKING_ADVICE =
+  "The model's thinking left no room for its answer. Lower --reasoning-effort, or raise --max-tokens or the server's context.";
 
 export type MissedRequest = Pick<ModelRequest<unknown>, "agent" | "role" | "item" | "attempt" | "messages">;
 
@@ -54,7 +58,9 @@ function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sende
   const { store, budget, concurrency, log, rateLimiter = localRateLimiter() } = options;
   const interruption = interruptionOf(options.signal);
   const throttleOf = memoize((endpoint: string) =>
-    createThrottle(concurrency, (limit) => log.info({ endpoint, limit }, "Rate limited: sending fewer calls at once.")),
+    createThrottle(concurrency, (limit) =>
+      log.info({ endpoint, limit }, "The server is busy: sending fewer calls at once."),
+    ),
   );
   let longestCallMs = 0;
   const withReservation = reserverOf(store, budget, interruption, () => longestCallMs);
@@ -62,7 +68,7 @@ function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sende
   async function open(model: RoleModel): Promise<Sender> {
     const pricer = await pricerOf(model);
     if (budget !== null && !pricer) throw unknownPrice(model);
-    longestCallMs = Math.max(longestCallMs, (model.timeout_seconds ?? LONGEST_CALL_MS / 1000) * 1000);
+    longestCallMs = Math.max(longestCallMs, longestWaitMs(model));
     const throttle = throttleOf(model.base_url);
     const { openSender } = await import("./sender.ts");
     const meter = createMeter({ model, pricer, store, budget, log });
@@ -86,10 +92,18 @@ export async function findStoredCall(
   return null;
 }
 
+/** The first release took a crowded server, or a cap that didn't fit, for an overflow. To ask again is free if it was one. */
+function mayHavePassed({ finish, max_tokens, usage }: StoredCall): boolean {
+  return finish === "overflow" && max_tokens === undefined && usage.prompt_tokens === 0;
+}
+
 export function openModels(options: ModelsOptions): Models {
   const { settings, store, log, reuse = [], extraRoles, onMiss } = options;
   const senderOf = sendersFor(options);
   const dialectsOf = memoize((model: RoleModel) => memoize((_agent: string) => firstDialect(model)));
+  /** The room to think that each model has shown that it needs. */
+  const rooms = new Map<RoleModel, number>();
+  const adviseOnThinking = memoize(({ name, role }: RoleModel) => log.warn({ model: name, role }, THINKING_ADVICE));
   const inFlight = new Map<string, Promise<StoredCall>>();
   const counts = { made: 0, reused: 0 };
   const modelOf = memoize((role: string) => resolveRole(settings, role, extraRoles));
@@ -111,7 +125,7 @@ export function openModels(options: ModelsOptions): Models {
     const prompt = settings.keep_prompts ? JSON.stringify(request.messages) : "";
     const labels = { key, agent: request.agent, model: modelLabel(model), item: request.item, prompt };
     if (query.likelyPromptTokens > (model.context_tokens ?? Number.POSITIVE_INFINITY)) {
-      return { ...labels, text: "", finish: "overflow", usage: NO_USAGE, cost_usd: 0 };
+      return { ...labels, text: "", finish: "overflow", usage: NO_USAGE, max_tokens: query.maxTokens, cost_usd: 0 };
     }
     if (onMiss) {
       onMiss(request, {
@@ -138,6 +152,16 @@ export function openModels(options: ModelsOptions): Models {
     return answer;
   }
 
+  async function chatOnce(key: string, request: ModelRequest<unknown>, model: RoleModel): Promise<StoredCall> {
+    const ask = (): Query => chatQuery(request, model, dialectsOf(model)(request.agent), log);
+    const call = await answerOnce(key, request, ask);
+    if (call.finish !== "overflow") return call;
+    // An overflow holds for one context size, which no other answer depends on.
+    const inContext = model.context_tokens ? contentHash([key, model.context_tokens]) : null;
+    const sized = inContext ? await answerOnce(inContext, request, ask) : call;
+    return mayHavePassed(sized) ? answerOnce(contentHash([sized.key, "again"]), request, ask) : sized;
+  }
+
   async function complete<Output>(request: ModelRequest<Output>): Promise<Reply<Output>> {
     const { agent, role, messages, item, attempt, seed } = request;
     const model = requireModel(role);
@@ -156,13 +180,18 @@ export function openModels(options: ModelsOptions): Models {
       attempt,
       seed,
     ]);
-    const ask = (): Query => chatQuery(request, model, dialectsOf(model)(agent), log);
-    let call = await answerOnce(key, request, ask);
-    // An overflow holds for one context size, which no other answer depends on.
-    if (call.finish === "overflow" && model.context_tokens) {
-      call = await answerOnce(contentHash([key, model.context_tokens]), request, ask);
+    const calls: StoredCall[] = [];
+    let cap: number | null = firstCap(model, request.maxTokens, rooms.get(model));
+    while (cap !== null) {
+      const raised = calls.length === 0 ? key : contentHash([key, "raised", calls.length]);
+      const call = await chatOnce(raised, { ...request, maxTokens: cap }, model);
+      calls.push(call);
+      rooms.set(model, Math.max(rooms.get(model) ?? 0, roomShownBy(call)));
+      cap = model.max_tokens === undefined ? raisedCap(calls, request.maxTokens) : null;
     }
-    return replyOf(call, request.output);
+    const last = calls.at(-1) as StoredCall;
+    if (last.finish === "length" && roomShownBy(last) > 0) adviseOnThinking(model);
+    return replyOf(last, request.output);
   }
 
   async function embedOne(text: string): Promise<number[]> {

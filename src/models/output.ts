@@ -2,6 +2,7 @@ import { z } from "zod";
 import { contentHash } from "../core/hash.ts";
 import { shorten } from "../core/text.ts";
 import type { StoredCall } from "../store/store.ts";
+import { withEscapesMended } from "./escapes.ts";
 import type { FailedAttempt, Reply } from "./models.ts";
 
 export interface OutputSchema {
@@ -41,7 +42,8 @@ export function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, "\ufffd");
 }
 
-function parsed(text: string): unknown {
+function parsed(written: string): unknown {
+  const text = withEscapesMended(written);
   try {
     if (!/\\ud/i.test(text)) return JSON.parse(text);
     return JSON.parse(text, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
@@ -65,7 +67,7 @@ function endOfObject(text: string, start: number): number {
 }
 
 /** Some templates open the tag in the prompt, so only its end is looked for. Drafts inside it are no answer. */
-function afterThinking(text: string): string {
+export function afterThinking(text: string): string {
   const opened = /^\s*<think(ing)?>/.test(text);
   if (!opened && /^\s*(\{|```)/.test(text)) return text;
   const end = /<\/think(ing)?>/.exec(text);

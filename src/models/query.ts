@@ -1,7 +1,7 @@
 import type { StoredCall, Usage } from "../store/store.ts";
 import type { TransportError } from "./transport-errors.ts";
 
-export type Completed = Pick<StoredCall, "text" | "finish" | "usage"> & {
+export type Completed = Pick<StoredCall, "text" | "finish" | "usage" | "max_tokens"> & {
   /** Something that the user should change, logged once. */
   advice?: string;
 };
@@ -18,7 +18,8 @@ export interface Query {
   /** No tokenizer makes more of the prompt than this. */
   mostPromptTokens: number;
   likelyPromptTokens: number;
-  maxTokens: number;
+  /** It falls when the server says that it is too large. */
+  readonly maxTokens: number;
   /** The body as the server is now known to want it. */
   body(): Record<string, unknown>;
   /** Learns from the server's complaint about a body, and says whether the next one will differ. */

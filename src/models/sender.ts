@@ -101,7 +101,11 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
       const ticket = { labels, quote, reservation, sentAt: Date.now() };
       const sent = query.body();
       const sentAt = performance.now();
-      const exchange = await postInTime(query.path, withCap(sent, quote), timeoutMs(model, health, lost));
+      const exchange = await postInTime(
+        query.path,
+        withCap(sent, quote),
+        timeoutMs(model, health, lost, query.maxTokens),
+      );
       const result: Completed | EmptyResponse = isWrongPlace(exchange, health)
         ? { fault: { kind: "url", message: "the answer is not JSON" }, billed: NO_USAGE }
         : interpret(exchange, query);
@@ -134,8 +138,9 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
     const message = quotable(fault.message, secrets);
     const count = (counts[kind] ?? 0) + 1;
     counts[kind] = count;
-    const waitMs = backoffMs(fault, count, retryAfterMs, key);
+    const waitMs = backoffMs(model, fault, count, retryAfterMs, key);
     if (waitMs === null) return abandon({ kind, message }, key);
+    if (kind === "crowded") throttle.crowded(sentAt);
     if (kind === "throttled") throttle.throttled(sentAt, retryAfterMs === null ? Math.min(waitMs, PAUSE_MS) : waitMs);
     log.debug({ model: model.name, fault: kind, count, wait_ms: Math.round(waitMs) }, `Trying again: ${message}`);
     return waitMs;

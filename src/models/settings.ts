@@ -35,7 +35,9 @@ const ModelOptions = z
     revision: z.string().describe("A label to change when the name stays but the weights don't: calls are made anew."),
     temperature: z.number().min(0).max(2).describe("Default: the server's."),
     top_p: z.number().gt(0).max(1).describe("Default: the server's."),
-    max_tokens: count.describe("The cap on an answer, thinking included. Default: each agent's own."),
+    max_tokens: count.describe(
+      "A fixed cap on an answer, thinking included. Default: each agent's own, raised as needed.",
+    ),
     reasoning_effort: z.string().min(1).describe('For reasoning models: "low", "medium" and so on.'),
     extra_body: z
       .record(z.string(), z.unknown())

@@ -3,12 +3,14 @@ import { shorten } from "../core/text.ts";
 export type TransportErrorKind =
   // Worth another try.
   | "throttled"
+  | "crowded"
   | "server"
   | "lost"
   | "unreached"
   // Failed attempts: the same prompt would fail again.
   | "overflow"
   | "refusal"
+  | "length"
   // The request is at fault: a setting, perhaps.
   | "request"
   // Every call would fail.
@@ -28,18 +30,25 @@ export interface TransportError {
 export const TIMED_OUT = "no answer in time";
 
 const NO_CREDIT =
-  /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit|credit balance is too low/i;
+  /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit|credit balance is too low|spend_limit_reached|specified (workspace )?API usage limits/i;
+/** llama.cpp's slots share one cache. When they fill it together, each fails, though each would fit alone. */
+const CROWDED = /context size has been exceeded|no slot available/i;
+const CUT_OFF = /max_tokens or model output limit was reached/i;
 const OVERFLOW =
-  /exceed_context_size|context_length_exceeded|maximum context length|exceeds? (the )?(available )?context|context (window|size|length).{0,30}exceed|(prompt|input) is too (long|large)|maximum model length|input token count.*exceeds/i;
+  /exceed_context_size|context_length_exceeded|maximum context length|exceeds? (the )?(available )?context|context (window|size|length).{0,30}exceed|(prompt|input) is too (long|large)|longer than the (model.s )?context length|exceed context limit|`max_new_tokens` must be|maximum model length|input token count.*exceeds/i;
 const FILTERED = /content_filter|content_policy|invalid_prompt|requires moderation/i;
 const WRONG_KEY = /invalid_api_key|(incorrect|invalid) api key|api key (is )?not valid/i;
 const WRONG_MODEL =
-  /model_not_found|invalid model|unknown model|not a valid model|no such model|model\b.{0,120}(not found|does not exist|not exist)/i;
+  /model_not_found|"message":"model: |invalid model|unknown model|not a valid model|no such model|model\b.{0,120}(not found|does not exist|not exist)/i;
 
 function kindOf(status: number, text: string): TransportErrorKind {
   if (status === 402 || NO_CREDIT.test(text)) return "credit";
   // A request that is larger than a whole minute's allowance will never pass.
   if (status === 429) return /request too large/i.test(text) ? "request" : "throttled";
+  if (status >= 500 && CROWDED.test(text)) return "crowded";
+  // An overload lasts for minutes, and eases when fewer calls are sent.
+  if (status === 529 || ((status >= 500 || status < 300) && /overloaded/i.test(text))) return "throttled";
+  if (CUT_OFF.test(text)) return "length";
   if (status === 413 || OVERFLOW.test(text)) return "overflow";
   if (status < 500 && FILTERED.test(text)) return "refusal";
   if (status >= 500 || status === 408 || status === 409) return "server";
@@ -55,10 +64,15 @@ function kindOf(status: number, text: string): TransportErrorKind {
 export function transportErrorOf(status: number, body: unknown): TransportError {
   const outer = (Array.isArray(body) ? body[0] : body) as { error?: unknown } | null | undefined;
   const error = outer?.error ?? outer ?? "";
-  const { message, code } = error as { message?: unknown; code?: unknown };
+  const { message, code, metadata } = error as { message?: unknown; code?: unknown; metadata?: { raw?: unknown } };
   const text = typeof error === "string" ? error : JSON.stringify(error);
   const meant = status < 300 && Number(code) >= 400 && Number(code) < 600 ? Number(code) : status;
-  return { kind: kindOf(meant, text), message: `${meant} ${typeof message === "string" ? message : text}`.trim() };
+  // OpenRouter says only "Provider returned error", and keeps the cause apart.
+  const cause = metadata?.raw
+    ? `: ${typeof metadata.raw === "string" ? metadata.raw : JSON.stringify(metadata.raw)}`
+    : "";
+  const said = typeof message === "string" ? message + cause : text;
+  return { kind: kindOf(meant, text), message: `${meant} ${said}`.trim() };
 }
 
 const HIDDEN = "[key]";

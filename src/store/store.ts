@@ -28,6 +28,8 @@ export interface StoredCall {
   text: string;
   finish: "stop" | "length" | "refusal" | "overflow";
   usage: Usage;
+  /** The cap that it was sent with. The first release didn't store it. */
+  max_tokens?: number;
   /** Null when the model's price isn't known. */
   cost_usd: number | null;
   /** The messages as JSON. Empty unless the user asked to keep them. */

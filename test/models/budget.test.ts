@@ -70,7 +70,7 @@ test("a request that the server turned away costs nothing", async () => {
 
 test("a truncated answer is billed", async () => {
   const { open, store } = await rig({ answer: () => "x".repeat(1000) });
-  expect(await open({ price }).complete(question())).toMatchObject({ failure: "truncated" });
+  expect(await open({ price, max_tokens: 100 }).complete(question())).toMatchObject({ failure: "truncated" });
   expect((await store.ledger()).spent_usd).toBe(100);
 });
 

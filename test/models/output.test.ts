@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { replyOf } from "../../src/models/output.ts";
 import type { StoredCall } from "../../src/store/store.ts";
 import { Greeting, HELLO } from "./rig.ts";
@@ -55,4 +56,33 @@ test("a truncated answer is never parsed, even when it would parse", () => {
 
 test("half of a surrogate pair is replaced, and a whole one kept", () => {
   expect(read('{"text": "\\ud83d \\ud83d\\ude00"}')).toEqual({ ok: true, value: { text: "\ufffd 😀" } });
+});
+
+const textIn = (written: string) =>
+  replyOf(
+    { text: `{"text": "${written}"}`, finish: "stop" } as Parameters<typeof replyOf>[0],
+    z.object({ text: z.string() }),
+  );
+
+test.each([
+  String.raw`v = \frac{d}{t} \times 2 \cdot \beta`,
+  String.raw`\rho g h \to \tan\theta, \text{ in Pa} \right)`,
+  String.raw`$E = h\nu$ and \(a \ne b\), so \nabla f \neq 0`,
+  String.raw`P \rightarrow \neg Q, \forall x \underline{y}`,
+  String.raw`re.findall(r'\bcat\b \d+', s)`,
+  "two lines\nand a\ttab",
+])("%j, written unescaped in a JSON string, is read as written", (text) => {
+  expect(textIn(text)).toEqual({ ok: true, value: { text } });
+});
+
+test.each([
+  "def f(u, e):\n\top = 1\n\tan = 2\n\ttext = 3\nu = 4\ne = 5\neq = f(\nu, 1)\neg = [\nu]\r\nreturn u",
+  "where\nu is the speed, and\ne is the charge.\nIt costs $5.\nother\ttotal",
+  String.raw`\frac{1}{2} \times "3" \\ \nu`,
+])("%j, escaped as JSON asks, is unchanged", (text) => {
+  expect(textIn(JSON.stringify(text).slice(1, -1))).toEqual({ ok: true, value: { text } });
+});
+
+test("a form feed that a decoder spelled out is the backslash that it stood for", () => {
+  expect(textIn(String.raw`\u000crac{1}{2} \u00b5`)).toMatchObject({ value: { text: String.raw`\frac{1}{2} µ` } });
 });

@@ -1,4 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { backoffMs, timeoutMs } from "../../src/models/retry.ts";
+import { transportErrorOf } from "../../src/models/transport-errors.ts";
 import { RawResponse, type StandInRequest } from "../stand-in/server.ts";
 import { HELLO, inTurn, question, questions, refusal, rig } from "./rig.ts";
 
@@ -24,10 +26,28 @@ describe("faults that pass", () => {
     ["no choices", new RawResponse(200, { choices: [] })],
     ["half a body", new RawResponse(200, '{"choices": [{"mess')],
     ["a proxy's page", new RawResponse(502, "<html>Bad gateway</html>")],
+    ["llama.cpp's full cache", refusal(500, "Context size has been exceeded.")],
     ["a 429 inside a 200", new RawResponse(200, { error: { code: 429, message: "Busy." } })],
   ])("%s is tried again", async (_, fault) => {
     const { open, server } = await rig({ answer: inTurn(fault) });
     expect([await open().complete(question()), server.stats.requests]).toEqual([HELLO, 2]);
+  });
+
+  test.each([
+    [{}, refusal(529, "Overloaded"), 2],
+    [{ service_tier: "flex" as const }, refusal(429, "Resource unavailable."), 15],
+  ])("with %j, %j is waited out for %i minutes or more", (options, { status, body }, minutes) => {
+    const model = { role: "tutor", name: "m", provider: "openai" as const, base_url: "", ...options };
+    const waits = Array.from({ length: 100 }, (_, at) =>
+      backoffMs(model, transportErrorOf(status, body), at + 1, null, "k"),
+    );
+    expect(waits.reduce((sum: number, ms) => sum + (ms ?? 0), 0)).toBeGreaterThan(minutes * 60_000);
+    expect(waits.at(-1)).toBeNull();
+  });
+
+  test("a flex call is given 15 minutes, however quick the others were", () => {
+    const model = { role: "tutor", name: "m", provider: "openai", base_url: "", service_tier: "flex" } as const;
+    expect(timeoutMs(model, { answers: 50, slowestMs: 900, givenUp: 0, fatal: null }, 0, 100)).toBe(900_000);
   });
 
   test("a server that restarts is waited for", async () => {
@@ -182,12 +202,61 @@ describe("servers' differences", () => {
     ["refused", completion({ content: null, refusal: "I can't help." })],
     ["refused", completion({ content }, "content_filter")],
     ["refused", refusal(400, "The prompt was filtered.", "content_filter")],
+    ["overflow", refusal(400, "the prompt is longer than the context length currently available to the model")],
     ["truncated", completion({ content: null, reasoning_content: content }, "length")],
     ["unparsed", completion({ content: null, reasoning: "Let me see." })],
   ])("%s is a failed attempt, and is stored: %j", async (failure, answer) => {
     const { open, server } = await rig({ answer: () => answer });
-    for (const _ of [1, 2]) expect(await open().complete(question())).toMatchObject({ ok: false, failure });
+    for (const _ of [1, 2])
+      expect(await open({ max_tokens: 100 }).complete(question())).toMatchObject({ ok: false, failure });
     expect(server.stats.requests).toBe(1);
+  });
+
+  test("an answer that is only in the thinking is read, and the user is told", async () => {
+    const { open, logged } = await rig({
+      answer: () => completion({ content: "", reasoning_content: `So: ${content}` }),
+    });
+    expect([await open().complete(question()), logged.join()]).toEqual([HELLO, expect.stringContaining("parser")]);
+  });
+
+  test("a 400 for a spent cap is a cut answer: it is charged, and asked again with room", async () => {
+    const spent = refusal(400, "Could not finish the message because max_tokens or model output limit was reached.");
+    const { open, server, store } = await rig({ answer: inTurn(spent) });
+    expect(await open({ price: { input: 0, output: 1e6 } }).complete(question())).toEqual(HELLO);
+    expect(server.requests.map(({ body }) => body.max_tokens)).toEqual([100, 8100]);
+    expect((await store.ledger()).spent_usd).toBeGreaterThan(100);
+  });
+
+  test.each(["System role not supported", "Developer instruction is not enabled for models/gemma"])(
+    'after "%s" the instructions go in the user\'s message',
+    async (complaint) => {
+      const { open, server } = await rig({
+        answer: ({ messages }) => (messages[0].role === "system" ? refusal(400, complaint) : HELLO.value),
+      });
+      const messages = [{ role: "system" as const, content: "Be brief." }, ...question().messages];
+      expect(await open().complete(question({ messages }))).toEqual(HELLO);
+      expect(server.requests[1].messages).toEqual([{ role: "user", content: "Be brief.\n\nSay hello." }]);
+    },
+  );
+
+  test("an overflow that the first release stored is asked once more", async () => {
+    const tooLong = refusal(400, "The prompt is too long.");
+    const { open, server, store } = await rig({ answer: inTurn(tooLong, tooLong, HELLO.value, tooLong) });
+    const { putCall } = store;
+    store.putCall = ({ max_tokens: _, ...call }, reservation) =>
+      putCall(call, reservation).then(() => ({ ...call, max_tokens: 1 }));
+    const both = async () => [await open().complete(question()), await open().complete(question({ item: "b" }))];
+    await both();
+    store.putCall = putCall;
+    for (const _ of [1, 2]) expect(await both()).toMatchObject([HELLO, { failure: "overflow" }]);
+    expect(server.stats.requests).toBe(4);
+  });
+
+  test("a whole prompt of 2,046 tokens is no overflow at Ollama", async () => {
+    const { open } = await rig({ answer: () => counted(2046, "fp_ollama") });
+    expect(await open().complete(question({ messages: [{ role: "user", content: "one ".repeat(2040) }] }))).toEqual(
+      HELLO,
+    );
   });
 
   const long = question({ messages: [{ role: "user", content: "word ".repeat(4000) }] });

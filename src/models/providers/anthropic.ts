@@ -27,7 +27,8 @@ export async function anthropicClient(model: RoleModel): Promise<Anthropic> {
     baseURL: model.base_url.replace(/\/v1$/, ""),
     // Given none, it would look for the user's own credentials, whatever the host.
     apiKey: key || "none",
-    defaultHeaders: { ...(key ? {} : { "x-api-key": null, authorization: null }), ...headersOf(model) },
+    // The SDK sends a bearer token, and some gateways read only the older header.
+    defaultHeaders: { ...(key ? { "x-api-key": key } : { authorization: null }), ...headersOf(model) },
     openTelemetry: false,
     fetchOptions: await fetchOptionsFor(model.base_url),
   });

@@ -1,7 +1,7 @@
 import { reportedTokens } from "../query.ts";
 import { type Completion, completionBody, readCompletion } from "./completion.ts";
 import { connectOpenAi } from "./openai-client.ts";
-import { type Provider, plainText } from "./provider.ts";
+import { type Provider, plainMessages } from "./provider.ts";
 
 const CUT_PROMPT_ADVICE =
   "The server cut a prompt to fit its context. Raise it (Ollama: OLLAMA_CONTEXT_LENGTH) and set context_tokens.";
@@ -23,10 +23,7 @@ function promptWasCut(completion: Completion, promptBytes: number): boolean {
 
 /** Any server that speaks OpenAI's protocol. It is sent only what nearly all of them take. */
 export const compatible: Provider = {
-  chatBody(prompt, model, dialect) {
-    const messages = prompt.messages.map(({ role, blocks }) => ({ role, content: plainText(blocks) }));
-    return completionBody(prompt, model, dialect, { messages });
-  },
+  chatBody: (prompt, model, dialect) => completionBody(prompt, model, dialect, { messages: plainMessages(prompt) }),
   readChat(body, asked) {
     const result = readCompletion(body as Completion, asked);
     if ("fault" in result || !promptWasCut(body as Completion, asked.promptBytes)) return result;

@@ -27,6 +27,9 @@ export interface Completion {
   }[];
 }
 
+const ONLY_THINKING_ADVICE =
+  "An answer came as thinking alone, so it is looked for there. Check the server's reasoning parser.";
+
 function responseFormat({ agent, schema }: ChatPrompt, dialect: Dialect): object | undefined {
   if (!schema) return dialect.format === "json_object" ? { type: "json_object" } : undefined;
   const json = dialect.takesBounds ? schema.json : withoutBounds(schema.json);
@@ -93,6 +96,7 @@ export function readCompletion(completion: Completion, asked: Asked): Completed 
   }
   if (refusal || choice.finish_reason === "content_filter") return { text: said, finish: "refusal", usage };
   if (cut) return { text: said, finish: "length", usage };
+  if (said.trim() || !thought) return { text: said, finish: "stop", usage };
   // A server whose parser saw no end to the thinking files the whole answer under it.
-  return { text: said.trim() ? said : thought, finish: "stop", usage };
+  return { text: thought, finish: "stop", usage, advice: ONLY_THINKING_ADVICE };
 }

@@ -12,7 +12,7 @@ export interface Dialect {
   refused: Set<string>;
 }
 
-const OPTIONAL_FIELDS = ["temperature", "top_p", "seed", "reasoning_effort", "effort"];
+const OPTIONAL_FIELDS = ["temperature", "top_p", "seed", "reasoning_effort", "effort", "prompt_cache_key"];
 const REFUSED =
   /unsupported|not support|n't support|unrecognized|unknown|not (permitted|allowed)|extra|deprecated|only the default|cannot both|may only be/i;
 /** The user asked for an effort that this model lacks. To leave the field out would buy another than they chose. */
@@ -20,6 +20,8 @@ const REFUSED_EFFORT =
   /unsupported.value|invalid.value|supported (values|levels)|(does not|n't) support (effort level )?['"]/i;
 /** Narrow, since a server that ignores the other name would be left with no cap. */
 const WANTS_OTHER_CAP = /use\W+max_completion_tokens|unsupported parameter\W+max_tokens|max_tokens\W+is not supported/i;
+/** As Azure's older API versions say. */
+const LACKS_OTHER_CAP = /(unrecognized|unknown)[\w\s]*\W+max_completion_tokens/i;
 const NO_SYSTEM_ROLE =
   /(system|developer)\W+(role|messages?|prompts?|instructions?).{0,30}(not |n't |un)(supported|enabled|allowed)|(not|n't) support.{0,20}\bsystem\b|roles must alternate|only user and assistant roles/i;
 const NO_FORMAT =
@@ -41,7 +43,12 @@ export function firstDialect({ provider, structured_output }: RoleModel): Dialec
  * null when it can't. It only ever moves one way, so calls that were in flight together agree, and the retries end.
  */
 export function adaptDialect(dialect: Dialect, complaint: string, used: Dialect): string | null {
-  if (used.cap === "max_tokens" && WANTS_OTHER_CAP.test(complaint)) {
+  if (used.cap === "max_completion_tokens" && LACKS_OTHER_CAP.test(complaint)) {
+    dialect.cap = "max_tokens";
+    dialect.refused.add(used.cap);
+    return "max_tokens is sent for max_completion_tokens";
+  }
+  if (used.cap === "max_tokens" && !dialect.refused.has("max_completion_tokens") && WANTS_OTHER_CAP.test(complaint)) {
     dialect.cap = "max_completion_tokens";
     return "max_completion_tokens is sent for max_tokens";
   }

@@ -38,6 +38,9 @@ export interface Provider {
 
 export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join("");
 
+export const plainMessages = ({ messages }: ChatPrompt): Message[] =>
+  messages.map(({ role, blocks }) => ({ role, content: plainText(blocks) }));
+
 /** Those fields that have a value, and that the server isn't known to refuse. */
 export function accepted(fields: Record<string, unknown>, { refused }: Dialect): Record<string, unknown> {
   return Object.fromEntries(
