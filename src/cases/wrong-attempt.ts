@@ -16,7 +16,7 @@ export interface WrongAttempt {
 }
 
 /** A bug or, in a program that has to be rewritten, a line. */
-export type Place = { bug: number } | { line: number };
+export type EditSite = { bug: number } | { line: number };
 
 const NOT_LOGIC = ["def", "class", "import", "from"];
 const MAX_TRIES = 10;
@@ -110,7 +110,7 @@ function siteOf(kase: AdmittedCase, program: Program, bugId: number): number | n
 }
 
 /** Small edits near a place: the usual ones before the bolder, and of each the nearest lines first. */
-function slipsNear(kase: AdmittedCase, code: string, place: Place, key: RandomKey): Splice[] {
+function slipsNear(kase: AdmittedCase, code: string, place: EditSite, key: RandomKey): Splice[] {
   const program = readProgram(code);
   const site = "bug" in place ? siteOf(kase, program, place.bug) : code.split("\n", place.line).join("\n").length;
   if (site === null) return [];
@@ -138,7 +138,7 @@ function has({ execution }: Assessment, verdict: Verdict): boolean {
 export async function wrongAttempt(
   kase: AdmittedCase,
   code: string,
-  place: Place,
+  place: EditSite,
   key: RandomKey,
   sandbox: Sandbox,
   tried: readonly string[] = [],

@@ -16,12 +16,12 @@ export const EXPERIMENTS = {
 In any state you may try something out, and when the tutor asks you to, you usually do. Otherwise \`run\` is null.
 
 - To try Python, put it in \`run\`, as you would type it at the prompt. It may call your functions, but can't see the variables inside them.
-- To see those, send your program as \`code\` with \`print\` lines added and nothing else changed. That counts as no change: a copy is run, on \`run\` if you give one, and else on a failing test.
+- To see those, send your program as \`code\` with \`print\` lines added and nothing else changed. That counts as no change, so every turn allows it. A copy is run, on \`run\` if you give one, and else on a failing test, and your program stays without the prints.
 
 The real output appears under your message, after you have written it. So never say what it printed. Say what you expect or think, as your state requires ("should be 3 I think").`,
   tutor: `
 
-The student can run an expression, call their function on a new input, or add a \`print\`. Its real output then appears under their message, and you both see it. Asking for such an experiment ("What do you see if you print \`total\` inside the loop?") is a good way to help one who is stuck or sure of something false, as long as what they are to try is not the fix.`,
+The student can run an expression, call their function on a new input, or add a \`print\`. Its real output then appears under their message, and you both see it. Asking for such an experiment ("Try printing \`total\` inside the loop. Which values do you expect?") is a good way to help one who is stuck or sure of something false, as long as what they are to try is not the fix.`,
 };
 
 export const NO_EXPERIMENTS = {
@@ -37,7 +37,7 @@ function rightChange(dialogue: DialogueState, reached: number[] | "all"): string
   const ids = reached === "all" ? dialogue.kase.evidence.bugs.map(({ id }) => id) : reached;
   const what = reached === "all" ? "what is still wrong" : `bug ${reached.join(" and ")}, and no other`;
   if (openSteps(dialogue)[0]?.kind !== "repair") {
-    return `Change your program only if your answer makes the change obvious to you. Then mend ${what}.`;
+    return `Change your program only if your answer makes the change obvious to you. Then mend ${what}, and undo any wrong attempt.`;
   }
   // Merged into a line that the student has since changed, a fix may work and still read as nonsense.
   const { rewrite, bugs } = dialogue.kase.evidence;

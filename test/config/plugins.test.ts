@@ -43,7 +43,8 @@ describe("the plug-in in the docs", () => {
     expect(turns[0].rejected_tutor[0].findings).toEqual([
       { check: "no_shouting", message: "Don't use exclamation marks." },
     ]);
-    expect([provenance.checks.at(-1), rules]).toEqual(["no_shouting", [{ name: "no_shouting check", value: "1" }]]);
+    expect(provenance.checks.at(-1)).toBe("no_shouting");
+    expect(rules).toContainEqual({ name: "no_shouting check", value: "1" });
     expect(rowsIn(out, "answers.jsonl")[0].rules.map(({ name }) => name)).not.toContain("no_shouting check");
     const claimants = rowsIn(out, "sft/train.jsonl").filter(({ verified_by }) => verified_by.includes("no_shouting"));
     expect(new Set(claimants.map(({ task }) => task))).toEqual(new Set(["tutoring"]));

@@ -197,6 +197,18 @@ describe("a person as the student", () => {
     expect([dialogue.turns, unanswered]).toMatchObject([[{ student: "One.\nTwo.", code: FIXED }], null]);
   });
 
+  test("sees what an expression and an added print give, and so does the tutor", async () => {
+    const printing = program().replace("    return", "    print(total)\n    return");
+    const prompts = [];
+    const trained_tutor = ({ messages }, usual) => prompts.push(messages.at(-1).content) && usual();
+    const { dialogue, events } = await converseWith({ trained_tutor }, [{ run: "33 // 2" }, { code: printing }]);
+    expect(events.filter(({ kind }) => kind !== "reply")).toEqual([
+      { kind: "experiment", source: "33 // 2", output: "16" },
+      { kind: "experiment", source: "average([4])", output: "5\n5" },
+    ]);
+    expect([prompts[0].includes("```text\n16\n"), dialogue.code]).toEqual([true, program()]);
+  });
+
   test("isn't credited with a repair that running the code refutes", async () => {
     const { dialogue } = await converseWith(marking(true), [{ code: program({ start: "0" }) }]);
     expect(dialogue.demonstrated).toEqual([1, 2, 3]);
@@ -215,7 +227,7 @@ describe("a person as the student", () => {
 
   test("sends messages, pasted code and files, and a wrong command or path sends nothing", async () => {
     const file = fileOf("my program.py", "\uFEFFx = 2\r\n");
-    const typed = `Hello\r\n\n/code Try this\nx = 1\n\n/quit\n/end\n/file nowhere.py\n/what\n/file "${file}"\n/quit\nUnsent\n`;
+    const typed = `Hello\r\n\n/code Try this\nx = 1\n\n/quit\n/end\n/file nowhere.py\n/what\n/try 7 // 2\n/file "${file}"\n/quit\nUnsent\n`;
     const output = new PassThrough();
     const turns: object[] = [];
     for await (const said of openDesk(Readable.from([typed]), output, new AbortController().signal).student)
@@ -223,6 +235,7 @@ describe("a person as the student", () => {
     expect(turns).toEqual([
       { message: "Hello" },
       { message: "Try this", code: "x = 1\n\n/quit\n" },
+      { run: "7 // 2" },
       { code: "x = 2\n" },
     ]);
     expect(String(output.read())).toMatch(/nowhere.py can't be read[\s\S]*\/retry/);

@@ -1,10 +1,14 @@
 import { expect, test } from "vitest";
+import { passes } from "../../src/cases/execution.ts";
+import { openingState } from "../../src/tutoring/dialogue-state.ts";
+import { offlineStudent } from "../../src/tutoring/offline/student.ts";
 import { dialogueTask, planTask } from "../../src/tutoring/tasks.ts";
+import { sharedSandbox } from "../shared-sandbox.ts";
 import { admitted, mixOf, taskContextOf } from "./rig.ts";
 
-async function lessonOn(fields) {
+async function lessonOn(fields, { min = 3 } = {}) {
   const kase = await admitted(fields);
-  const planning = { case: kase, settings: { range: { min: 3, max: 8 }, attempts: 1 } };
+  const planning = { case: kase, settings: { range: { min, max: 8 }, attempts: 1 } };
   const plan = (await planTask.run("p", planning, taskContextOf(null))).value.value;
   const profile = { background: "Is new.", misconceptions: ["Believes in luck."] };
   const input = { case: kase, plan, profile, mix: mixOf({ correct: 1 }), settings: { max_rounds: 14, attempts: 1 } };
@@ -41,4 +45,27 @@ test("a rewrite of a program that doesn't parse starts from the error message", 
   });
   expect(objectives[0]).toMatch(/^Read the error message/);
   expect(objectives[2]).toMatch(/^Rework the program/);
+});
+
+const area = (body) => `def area(width, height):\n    size = width * height\n    return ${body}\n`;
+const areaCase = (body) => ({ buggy_code: area(body), correct_code: area("size"), tests: ["assert area(2, 3) == 6"] });
+
+test("a misspelt name gets two steps, and a slip that has to be traced a third, with a print", async () => {
+  expect((await lessonOn(areaCase("sise"), { min: 2 })).objectives).toHaveLength(2);
+  const { objectives, turns } = await lessonOn(areaCase("width"), { min: 2 });
+  expect(objectives).toHaveLength(3);
+  expect(turns[1]).toMatchObject({ code: null, experiment: { source: "area(2, 3)", output: "2\n2" } });
+});
+
+test("a wrong turn at a repair step sends an edit, even to a line with no operator, and never one twice", async () => {
+  const [kase, sandbox] = [await admitted(areaCase("width")), await sharedSandbox()];
+  const plan = { summary: "", steps: [{ id: 1, kind: "repair", objective: "Mend it.", bugs: [1] }] };
+  const turns = [];
+  for (let round = 0; round < 4; round++) {
+    const dialogue = { ...openingState(kase, plan), turns };
+    const { message, code } = await offlineStudent({ dialogue, state: "incorrect", sandbox }, [0]);
+    expect(await passes(kase, code, sandbox)).toBe(false);
+    turns.push({ student: message, code });
+  }
+  expect(new Set(turns.map(({ code }) => code)).size).toBe(4);
 });

@@ -17,6 +17,7 @@ const sandbox = process.env.DOCKER_HOST && process.env.TUTORFORGE_IMAGE ? "docke
 /** Its replies hold markup, and its first draft of each cites what the student can't see. */
 function tutoring(request) {
   const usual = answer(request);
+  if (request.agent === "student") return { ...usual, run: `print("${MARKUP}" * 2)` };
   if (request.agent !== "tutor") return usual;
   const isRedraft = request.messages.at(-1).content.includes("reference solution differs");
   return { ...usual, reply: `${isRedraft ? MARKUP : "The reference solution differs."} ${usual.reply}` };
@@ -77,6 +78,7 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
     await page.keyboard.type("/add-1");
     await sees("h1", "add-1/quick");
     await sees(".tutor > .prose", MARKUP);
+    await sees(".experiment .output", MARKUP + MARKUP);
     await sees(".added mark", "+");
     await sees(".student", "1 of 1 test pass");
     await page.click(".tutor .rejected-draft summary");
