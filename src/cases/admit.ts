@@ -78,7 +78,7 @@ export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission
 
 export const admitTask: Task<{ case: Case }, AdmittedCase> = {
   kind: "evidence",
-  version: 1,
+  version: 2,
   runsPrograms: true,
   bindings: [],
   async run(_id, input, context) {

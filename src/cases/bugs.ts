@@ -1,4 +1,4 @@
-import { type ChangeGroup, groupChanges, joined } from "../python/change-groups.ts";
+import { type ChangeGroup, groupChanges, joined, mergeRepeats } from "../python/change-groups.ts";
 import { type Change, changesBetween, sizeOf } from "../python/changes.ts";
 import { lineNumberAt, namesOf, type Program, readProgram, tokensOf } from "../python/program.ts";
 import { renamed, renamesBetween } from "../python/renames.ts";
@@ -67,6 +67,11 @@ async function bypassedBy(fixes: ChangeGroup[], changes: Change[], trial: Change
   return holdsLoop && sizeOf(needed) > 2 && !(await trial([needed, unused])) ? [unused] : [];
 }
 
+async function eachIsNeeded(fixes: ChangeGroup[], trial: ChangeTrial): Promise<boolean> {
+  for (const fix of fixes) if (!(await trial(fixes.filter((other) => other !== fix)))) return false;
+  return true;
+}
+
 function linesOf(text: string, { kind, start, end }: Change): { start: number; end: number } {
   if (kind === "add" || kind === "drop") return { start, end };
   return { start: text.slice(0, start).lastIndexOf("\n") + 1, end: text.indexOf("\n", end) + 1 };
@@ -121,7 +126,10 @@ export async function findBugs(kase: Programs, sandbox: Sandbox): Promise<Bug[] 
   const correctNames = namesOf(correct);
   const shared = new Set([...namesOf(buggy)].filter((name) => correctNames.has(name)));
   try {
-    const fixes = await separateBugs(groupChanges(changes, buggy, correct), trial, shared);
+    const places = await separateBugs(groupChanges(changes, buggy, correct), trial, shared);
+    const lessons = mergeRepeats(places);
+    // Two places may undo each other's harm, and then no test shows them as one bug.
+    const fixes = (await eachIsNeeded(lessons, trial)) ? lessons : places;
     const bypassed = await bypassedBy(fixes, changes, trial);
     return isRewrite(buggy, [...fixes, ...bypassed]) ? null : await showBugs(kase, buggy, fixes, sandbox);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { similarity } from "./align.ts";
 import type { Change } from "./changes.ts";
-import { CLOSER_OF, keyOf, namesOf, type Program } from "./program.ts";
+import { bracketPairs, CLOSER_OF, extentOf, keyOf, namesOf, type Program } from "./program.ts";
 
 /** Changes that are made, or left out, as one. In the order of the program. */
 export type ChangeGroup = Change[];
@@ -71,6 +71,21 @@ const reworded: Related = (a, b) => {
   return !(isSlip(a) && isSlip(b)) && !parting.some(({ text }) => CLAUSE_BREAK.test(text));
 };
 
+/** `[a, b, c, d]` to `[[a, b], [c, d]]`: a list, tuple or dictionary that is written out is one value. */
+const inOneLiteral: Related = (a, b) => {
+  const tokens = inOneLine(a, b) ? (a.before?.tokens ?? []) : [];
+  return [...bracketPairs(tokens)].some(([open, close]) => {
+    const lead = tokens[open - 1];
+    const isCallOrIndex = lead?.kind === "name" || /^[)\]]$/.test(lead?.text ?? "");
+    const inner = tokens.slice(open, close + 1);
+    const [start, end] = extentOf(inner);
+    return !isCallOrIndex && inner.some(({ text }) => text === ",") && start <= a.start && b.end <= end;
+  });
+};
+
+/** A line that has the right tokens in the wrong order. */
+const reordered: Related = (a, b) => inOneLine(a, b) && similarity(a.before?.tokens ?? [], a.after?.tokens ?? []) === 1;
+
 /** A block that shifts as a whole, across lines that come or go inside it, and the header that does so with it. */
 function reindented(changes: readonly Change[]): Related {
   const shift = ({ start, end, insert }: Change): number => Math.sign(insert.length - (end - start));
@@ -120,6 +135,8 @@ export function groupChanges(changes: readonly Change[], buggy: Program, correct
     swapped,
     nameMoves,
     reworded,
+    inOneLiteral,
+    reordered,
     reindented(changes),
     consistentRename(buggy, correct),
     bracketed(changes),
@@ -141,4 +158,29 @@ export function mergeNeighbours(groups: readonly ChangeGroup[]): ChangeGroup[] {
       [a, b].every((change) => isReplaced(change) && change.removed.length + change.added.length > 2)
     );
   });
+}
+
+/** A wrong number, comparison or sum has many causes. A wrong name, keyword or punctuation mark has one. */
+const HAS_MANY_CAUSES = /^(?:\d.*|[-+*/%<>]+|[<>!]=|True|False)$/;
+const LINES_ALIKE = 0.6;
+
+function isSameSlip(a: Change, b: Change | undefined): boolean {
+  if (a.kind !== b?.kind || keyOf(a.removed) !== keyOf(b.removed) || keyOf(a.added) !== keyOf(b.added)) return false;
+  if (isWholeLine(a)) return true;
+  const alike = similarity(a.before?.tokens ?? [], b.before?.tokens ?? []) >= LINES_ALIKE;
+  if (a.kind === "indent") return alike && a.insert.length - (a.end - a.start) === b.insert.length - (b.end - b.start);
+  return alike || ![...a.removed, ...a.added].some(({ text }) => HAS_MANY_CAUSES.test(text));
+}
+
+/** One slip made in several places is one lesson, so its fixes become one. */
+export function mergeRepeats(groups: readonly ChangeGroup[]): ChangeGroup[] {
+  const lessons: ChangeGroup[][] = [];
+  for (const group of groups) {
+    const repeats = (other: ChangeGroup): boolean =>
+      other.length === group.length && other.every((change, index) => isSameSlip(change, group[index]));
+    const lesson = lessons.find((places) => places.some(repeats));
+    if (lesson) lesson.push(group);
+    else lessons.push([group]);
+  }
+  return lessons.map(joined);
 }

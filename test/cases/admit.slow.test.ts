@@ -81,6 +81,22 @@ describe("hunks are not bugs", () => {
     expect(applyFixes(kase, kase.buggy_code, [1])).toBe(CORRECT);
   });
 
+  test.each([
+    ["a table that lacks its rows", "[[n, 1], [2, n]]", "[n, 1, 2, n]", "t[0][0] * t[1][0]"],
+    ["a list in the wrong order", "[1, 5, 25, 50]", "[50, 25, 5, 1]", "t[0] + 2 * t[1] + 7 * t[2] + n * t[3]"],
+  ])("%s is one bug", async (_, right, wrong, result) => {
+    const program = (table) => `def f(n):\n    t = ${table}\n    return ${result}\n`;
+    const tests = [{ call: "f(3)", expected: right.startsWith("[[") ? "6" : "336" }];
+    expect(await bugsOf(program(wrong), { correct_code: program(right), tests })).toHaveLength(1);
+  });
+
+  test("one slip in two places is one bug, and the same wrong number in unlike lines is two", async () => {
+    const colons = await bugsOf(edited(CORRECT, "values)):", "values))", "> 0:", "> 0"));
+    expect(colons.map(({ edits }) => edits.map(({ line }) => line))).toEqual([[3, 4]]);
+    const tests = [...TESTS, { call: "score([3, 9], 0)", expected: "(6, 0)" }];
+    expect(await bugsOf(edited(ONE_BUG, "range(0", "range(1"), { tests })).toHaveLength(2);
+  });
+
   test("two independent bugs on one line stay two", async () => {
     const bugs = await bugsOf(edited(CORRECT, "range(0, len(values))", "range(1, len(values) - 1)"));
     expect(bugs.map(({ line, after }) => [line, after.trim()])).toEqual([

@@ -1,6 +1,7 @@
 import type { Assessment } from "../../cases/case.ts";
 import { describeExecution } from "../../cases/describe.ts";
 import { applyFixes } from "../../cases/fixes.ts";
+import { isPartialFix } from "../../cases/partial-fix.ts";
 import { findSpecialCasing } from "../../cases/special-casing.ts";
 import type { RejectedDraft } from "../../core/records.ts";
 import type { Check } from "../../engine/checks.ts";
@@ -78,6 +79,7 @@ function faultsOfRightChange(
   const undoes = [kase.buggy_code, ...turns.map((turn) => turn.code ?? "")].some((old) => sameProgram(old, code));
   const beyondExecution = kase.evidence.rewrite || assessment.bugs.includes("unknown");
   if (newlyRepaired(dialogue, assessment).length > 0 || undoes || onlyAddsPrints(dialogue.code, code)) return [];
+  if (isPartialFix(kase, dialogue, { code, assessment })) return [];
   if (beyondExecution && verifierDecides) return [];
   return [`The state is ${state}, but the code mends no bug. Make the right change, or send no code. ${results}`];
 }
@@ -85,7 +87,7 @@ function faultsOfRightChange(
 /** A correct repair repairs, and an incorrect one doesn't. */
 const codeMatchesState: Check<ExecutedTurn, StudentContext> = {
   name: "code_matches_state",
-  version: 1,
+  version: 2,
   run({ code, assessment }, context) {
     const { dialogue, state } = context;
     if (code === null || assessment === null) return [];
@@ -99,6 +101,8 @@ const codeMatchesState: Check<ExecutedTurn, StudentContext> = {
     const mends = newlyRepaired(dialogue, assessment).some(
       (id) => !earlierRepairs.some(({ bugs }) => bugs.includes(id)),
     );
+    if (!assessment.execution.passed && !mends && isPartialFix(dialogue.kase, dialogue, { code, assessment }))
+      return [`The state is ${state}, but the change is a right part of the fix. Send one that isn't, or no code.`];
     return assessment.execution.passed || mends
       ? [
           `The state is ${state}, but running the code shows that it mends a bug. Send a change that doesn't, or no code.`,
