@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { assess } from "../../src/cases/assess.ts";
 import { runChecks } from "../../src/engine/checks.ts";
-import { executeTurn, STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
+import { STUDENT_CHECKS } from "../../src/tutoring/checks/student-checks.ts";
 import { openingState } from "../../src/tutoring/dialogue-state.ts";
+import { executeTurn } from "../../src/tutoring/student-turn.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
 import { admitted, caseOf, edited } from "./rig.ts";
 

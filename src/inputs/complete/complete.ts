@@ -68,7 +68,7 @@ async function complete(input: Input, job: CompletionJob): Promise<Outcome<Case>
 
 export const completeTask: Task<Input, Case> = {
   kind: "complete",
-  version: 1,
+  version: 2,
   runsPrograms: true,
   bindings: [statementAuthor, testAuthor, fixAuthor, bugAuthor],
   expect: ({ case: kase, reference, describe }) => ({

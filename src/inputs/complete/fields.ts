@@ -1,6 +1,7 @@
 import type { Case } from "../../cases/case.ts";
 import { namedList } from "../../core/records.ts";
 import type { DraftCase } from "../draft.ts";
+import type { Doubt } from "./choice.ts";
 
 export type Origin = "copied" | "derived" | "generated" | "executed";
 
@@ -9,7 +10,7 @@ export function caseOf({ place, reference, pool, ...kase }: DraftCase): Case {
   return kase;
 }
 
-export function withOrigins(kase: Case, origins: Readonly<Record<string, Origin>>): Case {
+export function withOrigins(kase: Case, origins: Readonly<Record<string, Origin | Doubt>>): Case {
   const others = kase.origins.filter(({ name }) => !Object.hasOwn(origins, name));
   return { ...kase, origins: [...others, ...namedList(origins)] };
 }

@@ -10,18 +10,19 @@ import type { Writer } from "../../engine/refine.ts";
 import { type Outcome, rejectedAfter, rejectedFor } from "../../engine/task.ts";
 import { changesBetween } from "../../python/changes.ts";
 import { readProgram, tokensOf } from "../../python/program.ts";
+import { edited } from "../../python/repair/variants.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { askAuthor, type CompletionJob, orNone } from "./author.ts";
+import { chooseFix, type Doubt, doubtAbout, type Trials, type WeighedFix } from "./choice.ts";
+import { deriveFix, trialsFor, withShrunk } from "./derive.ts";
 import { type Origin, withOrigins } from "./fields.ts";
-import { type FailureFinder, failureFinder } from "./first-failure.ts";
 import { isSmallFix, smallestRepair } from "./repair.ts";
 
-interface Context {
+interface Context extends Trials {
   kase: Case;
   /** A correct program for the task, or "". */
   solution: string;
   suite: TestSuite;
-  findFailure: FailureFinder;
   failures: string;
   sandbox: Sandbox;
 }
@@ -100,7 +101,21 @@ async function suiteFor(kase: Case, solution: string, sandbox: Sandbox): Promise
   return { ...kase, evidence: { step_limits: kase.tests.map(() => UNMEASURED_STEPS) } };
 }
 
-/** A small fix from the donors costs nothing, so a model is asked only where they have none. */
+/** Where little parts them, a fix that was written for this program beats one that was only found to pass. */
+const DOUBT_COST = 3;
+
+/** The model's fix without whatever the tests don't need, unless the derived fix is clearly better. */
+async function writtenFix(fix: Fix, derived: WeighedFix | null, context: Context): Promise<string | null> {
+  const buggy = context.kase.buggy_code;
+  const pared = await paredFix(fix, context);
+  const restated = edited(buggy, changesBetween(readProgram(buggy), readProgram(codeOf(fix))));
+  const rival = derived && { ...derived, cost: derived.cost + DOUBT_COST };
+  const chosen = await chooseFix(buggy, await withShrunk(buggy, [restated, pared], context), context, rival);
+  if (!chosen) return pared;
+  return chosen === rival ? null : chosen.code;
+}
+
+/** A derived fix costs nothing, so a model is asked only where there is none, or it is doubtful. */
 export async function withFix(
   kase: Case,
   solution: string,
@@ -108,26 +123,33 @@ export async function withFix(
   job: CompletionJob,
 ): Promise<Outcome<Case>> {
   const { sandbox } = job;
-  const fixedBy = (correct_code: string, origin: Origin): Outcome<Case> => ({
+  const fixedBy = (correct_code: string, origin: Origin, doubt: Doubt | null = null): Outcome<Case> => ({
     status: "accepted",
-    value: withOrigins({ ...kase, correct_code }, { correct_code: origin }),
+    value: withOrigins(
+      { ...kase, correct_code },
+      { correct_code: origin, ...(doubt && { "correct_code.doubt": doubt }) },
+    ),
   });
   const suite = await suiteFor(kase, solution, sandbox);
-  const findFailure = failureFinder(suite, sandbox);
-  if (suite.tests.length === 0 || !(await findFailure(kase.buggy_code))) {
+  const task = { suite, solution, donors, sandbox };
+  const trials = trialsFor(task);
+  if (suite.tests.length === 0 || !(await trials.findFailure(kase.buggy_code))) {
     // Admission has the words for what is wrong here.
     const admission = await admitCase({ ...kase, correct_code: solution || kase.buggy_code }, sandbox);
     if (!("admitted" in admission)) return rejectedFor(admission.check, admission.reason);
   }
-  const derived = await smallestRepair(kase.buggy_code, donors, findFailure);
-  if (derived && isSmallFix(kase.buggy_code, derived)) return fixedBy(derived, "derived");
+  // With no correct program to compare with, an edit that passes by luck would look like a fix.
+  const derived = donors.length > 0 ? await deriveFix(kase.buggy_code, task) : null;
+  const doubt = derived ? doubtAbout(kase.buggy_code, derived) : "large";
+  if (derived && !doubt) return fixedBy(derived.code, "derived");
 
   const failures = describeExecution(suite, await runProgram(suite, kase.buggy_code, sandbox));
-  const context = { kase, solution, suite, findFailure, failures, sandbox };
+  const context = { kase, solution, suite, ...trials, failures, sandbox };
   const written = await askAuthor(fixAuthor, context, job);
-  if (written?.draft) return fixedBy(await paredFix(written.draft, context), "generated");
-  if (derived) return fixedBy(derived, "derived");
-  if (solution) return fixedBy(solution, "copied");
+  const generated = written?.draft && (await writtenFix(written.draft, derived, context));
+  if (generated) return fixedBy(generated, "generated");
+  if (derived) return fixedBy(derived.code, "derived", doubt);
+  if (solution) return fixedBy(solution, "copied", doubt);
   if (written) return rejectedAfter(written.rejected);
   return rejectedFor(
     "has-correct-code",

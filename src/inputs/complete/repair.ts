@@ -5,7 +5,7 @@ import { editCost, graftsOf, type StatementEdit, withChanges } from "../../pytho
 import type { FailureFinder } from "./first-failure.ts";
 
 /** Aligning takes time in the square of a program's length. */
-const MAX_STATEMENTS = 400;
+export const MAX_STATEMENTS = 400;
 /** How many whole grafts may be tried, and how many of those that pass are pared down. */
 const GRAFTS_TRIED = 10;
 const GRAFTS_PARED = 2;

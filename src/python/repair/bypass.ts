@@ -40,3 +40,22 @@ export function withoutLoop(changes: readonly StatementEdit[], { statement, scop
   const pass = { kind: "drop" as const, start, end, insert: `${statement.indent}pass\n` };
   return [...changes.filter((change) => !isInside(change)), { scope, pieces: [{ splices: [pass], size: 0 }] }];
 }
+
+/** Whether the fixed program keeps a main loop of the student's, in a function that changed, and passes without it. */
+export async function leavesLoopIdle(
+  code: string,
+  fixed: string,
+  passes: (program: string) => Promise<boolean>,
+): Promise<boolean> {
+  const keysIn = (program: string, scope: string): string =>
+    flatten(outline(program).filter((line) => definedName(line) === scope))
+      .map(({ depth, key }) => `${depth} ${key}`)
+      .join("\n");
+  const looping = new Set(mainLoops(code).map(({ scope }) => scope));
+  for (const { statement, scope } of mainLoops(fixed)) {
+    if (!looping.has(scope) || keysIn(code, scope) === keysIn(fixed, scope)) continue;
+    const hollowed = `${fixed.slice(0, statement.start)}${statement.indent}pass\n${fixed.slice(endOf(statement))}`;
+    if (await passes(hollowed)) return true;
+  }
+  return false;
+}

@@ -1,13 +1,12 @@
 import { definedName, flatten, type SpacedToken, type Statement } from "../outline.ts";
 import { CLOSER_OF, keyOf } from "../program.ts";
+import { ASSIGNS } from "./spans.ts";
 
 /** Names that mean the same in every program, unless the program assigns to them. */
 const RESERVED = new Set("self abs bool dict float int len list max min set sorted str sum tuple".split(" "));
 
-const ASSIGNS = /^(\*\*|\/\/|<<|>>|[-+*/%&|^])?=$/;
-
 /** The names that a line gives a value: targets, loop variables and parameters. */
-function boundNames(line: Statement): string[] {
+export function boundNames(line: Statement): string[] {
   const texts = line.tokens.map(({ text }) => text);
   const bound: string[] = [];
   let targets: string[] = [];

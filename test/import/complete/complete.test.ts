@@ -16,6 +16,8 @@ const BUGGY = `def positives(numbers):
   return n
 `;
 const FIXED = BUGGY.replace(">=", ">");
+/** No small edits mend this one. */
+const MUDDLED = BUGGY.replace("numbers[k]>=0", "str(k).isalpha()").replace("n=n+1", "print(k, 'is positive')");
 const REFERENCE = "def positives(xs):\n    return len([x for x in xs if x > 0])\n";
 const CLASSMATE = `def positives(xs):
     count = 0
@@ -79,9 +81,10 @@ describe("without a model", () => {
   });
 
   test("a one-liner that leaves the student's loop idle is no repair", async () => {
-    const { value } = await complete({ ...WHOLE, correct_code: "", reference: REFERENCE });
+    const { value } = await complete({ ...WHOLE, buggy_code: MUDDLED, correct_code: "", reference: REFERENCE });
     expect(value.correct_code).toMatch(/return len\(/);
     expect(value.correct_code).not.toContain("range");
+    expect(originsOf(value)["correct_code.doubt"]).toBe("large");
   });
 
   test("a docstring stands in for the statement", async () => {
@@ -181,10 +184,12 @@ describe("with a model", () => {
     );
   });
 
-  test("the reference pasted as a fix is refused", async () => {
+  test("a doubtful fix gives way to the model's, but not to the reference pasted in", async () => {
     const answers = { fixer: [fix(REFERENCE), fix(FIXED)] };
-    const { value, prompts } = await complete({ ...WHOLE, correct_code: "", reference: REFERENCE }, answers);
-    expect(value.correct_code).toBe(FIXED);
+    const doubtful = { ...WHOLE, buggy_code: MUDDLED, correct_code: "", reference: REFERENCE };
+    const { value, prompts } = await complete(doubtful, answers);
+    expect([value.correct_code, originsOf(value).correct_code]).toEqual([FIXED, "generated"]);
+    expect(originsOf(value)).not.toHaveProperty(["correct_code.doubt"]);
     expect(prompts("fixer")[1]).toMatch(/rewrites over half/);
   });
 

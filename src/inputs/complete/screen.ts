@@ -1,0 +1,91 @@
+import { readFileSync } from "node:fs";
+import { once } from "es-toolkit/function";
+import type { TestSuite } from "../../cases/execution.ts";
+import { packagePath } from "../../core/package.ts";
+import { withTicks } from "../../python/repair/ticks.ts";
+import { callOf } from "../../python/test-calls.ts";
+import type { Sandbox, Test } from "../../sandbox/sandbox.ts";
+import { probesNear } from "./probes.ts";
+
+/** A variant of a program that did well. */
+export interface Screened {
+  code: string;
+  /** 100 when it passes, and less the further it is from that. */
+  score: number;
+  /** Whether it also agrees with the correct programs on inputs near the tests'. */
+  holds: boolean;
+}
+
+/** Give variants in order of preference: of those that do equally well, the first few come back. */
+export interface Screen {
+  passing(variants: readonly string[]): Promise<Screened[]>;
+  /** Those that pass, and the best of those that behave in a new way and do no worse than `parent`. */
+  promising(variants: readonly string[], parent: string): Promise<Screened[]>;
+}
+
+const BATCH_CHARACTERS = 600_000;
+const BATCH_STEPS = 2_000_000;
+const MAX_TESTS = 24;
+const MAX_SOLUTIONS = 10;
+/** A batch that is lost may have taken the sandbox's whole time limit. */
+const MAX_LOST_BATCHES = 2;
+
+const BEFORE_DEFINITION = /^(?<!^@.*\n)(?=def |class )/m;
+
+const source = once(() => readFileSync(packagePath("sandbox", "screen.py"), "utf8"));
+
+/** A value earns partial credit, and a failed assert can't. */
+function asCall(test: Test): Test {
+  const called = callOf(test);
+  return called && test.kind === "statements" ? { kind: "call", input: called.call, expected: called.expected } : test;
+}
+
+/**
+ * A run in the sandbox costs as much as trying dozens of variants inside one, so a search sifts them there first.
+ * `solutions` are correct programs, the surest first. Where the tests can't be run this way, nothing comes back.
+ */
+export function createScreen({ setup, tests }: TestSuite, solutions: readonly string[], sandbox: Sandbox): Screen {
+  const shortest = tests.toSorted((a, b) => a.input.length - b.input.length).slice(0, MAX_TESTS);
+  const task = {
+    setup,
+    tests: shortest.map(asCall),
+    probes: probesNear(shortest),
+  };
+  let lost = 0;
+
+  async function runBatch(variants: readonly string[], parent: string | null): Promise<Screened[]> {
+    const pieces = new Map<string, number>();
+    const inPieces = (code: string): number[] =>
+      code.split(BEFORE_DEFINITION).map((piece) => {
+        if (!pieces.has(piece)) pieces.set(piece, pieces.size);
+        return pieces.get(piece) as number;
+      });
+    const programs = {
+      solutions: solutions.slice(0, MAX_SOLUTIONS).map(inPieces),
+      parent: inPieces(parent ?? ""),
+      variants: variants.map(inPieces),
+    };
+    const job = { ...task, ...programs, pieces: [...pieces.keys()].map(withTicks), passing_only: parent === null };
+    const input = JSON.stringify(job);
+    const test = { kind: "stdio" as const, input, expected: "" };
+    const [result] = await sandbox.run({ code: source(), setup: "", tests: [test], stepLimits: [BATCH_STEPS] });
+    const report = result?.actual ?? "";
+    if (!report.startsWith("screened") || report.includes("unusable")) lost++;
+    return [...report.matchAll(/ (\d+):(-?\d+):([01])/g)].flatMap(([, index, score, holds]) => {
+      const code = variants[Number(index)];
+      return code === undefined ? [] : [{ code, score: Number(score), holds: holds === "1" }];
+    });
+  }
+
+  async function sift(variants: readonly string[], parent: string | null): Promise<Screened[]> {
+    const size = Math.ceil(BATCH_CHARACTERS / Math.max(variants[0]?.length ?? 0, 600));
+    const found: Screened[] = [];
+    for (let from = 0; from < variants.length && lost < MAX_LOST_BATCHES; from += size) {
+      found.push(...(await runBatch(variants.slice(from, from + size), parent)));
+      if (found.some(({ holds }) => holds)) break;
+    }
+    return found;
+  }
+
+  return { passing: (variants) => sift(variants, null), promising: sift };
+}
