@@ -15,6 +15,8 @@ Json = dict[str, Any]
 Program = list[CodeType]
 
 PASS = 10
+# The repr of anything else may hold an address, which differs from run to run.
+PLAIN = (int, float, str, list, tuple, dict)
 LEAST_TICKS = 400
 MOST_SOLUTION_TICKS = 2_000
 TICKS_IN_ALL = 400_000
@@ -42,9 +44,9 @@ class Runner:
         self.ticks += 1
         if self.ticks > self.limit:
             raise Runaway
-        if self.ticks > 8 and self.ticks % 4 == 0:
-            if max(map(sys.getsizeof, variables.values()), default=0) > self.largest:
-                raise Runaway
+        is_due = self.ticks > 8 and self.ticks % 4 == 0
+        if is_due and max(map(sys.getsizeof, variables.values()), default=0) > self.largest:
+            raise Runaway
         return True
 
     def run(self, program: Program, test: Json) -> Any:
@@ -163,12 +165,9 @@ def behaviour(program: Program, tests: list[Json], floor: int, runner: Runner) -
                 tests.insert(0, tests.pop(index))  # What catches one variant will likely catch the next.
             return score, ""
     try:
-        return score, repr([result if type(result).__repr__ in PLAIN else type(result) for result in results])
+        return score, repr([result if isinstance(result, PLAIN) else type(result) for result in results])
     except Exception:
         return score, ""
-
-
-PLAIN = {kind.__repr__ for kind in (bool, int, float, str, list, tuple, dict)}
 
 
 def screen(job: Json) -> str:

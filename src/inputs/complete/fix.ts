@@ -102,15 +102,15 @@ async function suiteFor(kase: Case, solution: string, sandbox: Sandbox): Promise
 }
 
 /** Where little parts them, a fix that was written for this program beats one that was only found to pass. */
-const DOUBT_COST = 3;
+const DOUBT_FACTOR = 1.3;
 
 /** The model's fix without whatever the tests don't need, unless the derived fix is clearly better. */
 async function writtenFix(fix: Fix, derived: WeighedFix | null, context: Context): Promise<string | null> {
   const buggy = context.kase.buggy_code;
   const pared = await paredFix(fix, context);
   const restated = edited(buggy, changesBetween(readProgram(buggy), readProgram(codeOf(fix))));
-  const rival = derived && { ...derived, cost: derived.cost + DOUBT_COST };
-  const chosen = await chooseFix(buggy, await withShrunk(buggy, [restated, pared], context), context, rival);
+  const rival = derived && { ...derived, cost: derived.cost * DOUBT_FACTOR };
+  const chosen = await chooseFix(buggy, await withShrunk(buggy, [pared, restated], context), context, rival);
   if (!chosen) return pared;
   return chosen === rival ? null : chosen.code;
 }

@@ -2,7 +2,7 @@ import { uniqBy } from "es-toolkit/array";
 import { type ChangeGroup, groupChanges } from "../change-groups.ts";
 import { type Change, changesBetween } from "../changes.ts";
 import { outline, type Statement, tokenCount } from "../outline.ts";
-import { keyOf, readProgram } from "../program.ts";
+import { CLOSER_OF, keyOf, readProgram } from "../program.ts";
 
 /** The parts of a fix that can be kept or left out. */
 export function partsOfFix(code: string, fixed: string): ChangeGroup[] {
@@ -10,10 +10,12 @@ export function partsOfFix(code: string, fixed: string): ChangeGroup[] {
   return groupChanges(changesBetween(before, after), before, after);
 }
 
-/** What one more thing to explain costs, in tokens. */
+/** What one more thing to explain costs, and each token of it. */
 const PART_COST = 3;
+const TOKEN_COST = 0.6;
+const TRIMMED_TOKEN_COST = 0.3;
 
-/** Losing what the student wrote costs as much as writing anew, but code that only moves costs little. */
+/** Losing a line of the student's costs as much as writing one. Trimming a line costs less, and moving code least. */
 export function costOfPart(part: ChangeGroup): number {
   const keys = (side: "added" | "removed"): string[] =>
     part.flatMap((change) => change[side].map(({ key }) => key)).filter((key) => !/^[)\]}]$/.test(key));
@@ -24,18 +26,23 @@ export function costOfPart(part: ChangeGroup): number {
   }
   const sameEdit = ({ kind, removed, added }: Change): string => `${kind} ${keyOf(removed)} ${keyOf(added)}`;
   const places = new Set(uniqBy(part, sameEdit).map(({ row }) => row)).size;
-  return PART_COST + places / 2 + Math.max(gone.length, fresh.length) * 0.6 + Math.min(gone.length, fresh.length) * 0.2;
+  const lossCost = part.some(({ kind }) => kind === "drop") ? TOKEN_COST : TRIMMED_TOKEN_COST;
+  const lost = gone.filter((key) => !CLOSER_OF.has(key));
+  return PART_COST + places / 2 + TOKEN_COST * fresh.length + lossCost * lost.length;
 }
 
 const LOOP_ELSE_COST = 5;
 
-/** What no teacher would leave behind: statements after a `return`, and an `else` that has slid onto a loop. */
+const isLoop = (line: Statement | undefined): boolean => /^(for|while) /.test(line?.key ?? "");
+
+/** What no teacher would leave behind: statements after a `return`, a loop that never repeats, or one with a stray `else`. */
 function clutterIn(block: readonly Statement[]): number {
   const exit = block.findIndex(({ key }) => /^(return|break|continue|raise)\b/.test(key));
   return block.reduce((sum, line, index) => {
     if (exit >= 0 && index > exit) return sum + (line.key === "pass" ? 0 : 2 * PART_COST + tokenCount(line));
-    const isLoopElse = line.key === "else :" && /^(for|while) /.test(block[index - 1]?.key ?? "");
-    return sum + (isLoopElse ? LOOP_ELSE_COST : 0) + clutterIn(line.body);
+    const isLoopElse = line.key === "else :" && isLoop(block[index - 1]);
+    const runsOnce = isLoop(line) && line.body.some(({ key }) => /^(return|break)\b/.test(key));
+    return sum + (isLoopElse ? LOOP_ELSE_COST : 0) + (runsOnce ? tokenCount(line) : 0) + clutterIn(line.body);
   }, 0);
 }
 

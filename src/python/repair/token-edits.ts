@@ -62,6 +62,11 @@ function alternativesTo({ tokens }: Statement, index: number, words: Vocabulary)
   }
   if (text === "=" && /^(if|elif|while|return)$/.test(tokens[0]?.text ?? "")) return ["=="];
   if (text === "==" && tokens[0]?.kind === "name") return ["=", ...family];
+  // The edge case is likelier wrong than the direction, and either is likelier than both.
+  if (/^[<>]=?$/.test(text)) {
+    const mirrored = (text[0] === "<" ? ">" : "<") + text.slice(1);
+    return [text.length > 1 ? text.slice(0, 1) : `${text}=`, mirrored, ...family];
+  }
   if (kind === "string") return words.literals;
   if (kind !== "name") return text === "in" ? ["not in", "=="] : family;
   if (tokens[index - 1]?.text === ".") return [...family, ...words.methods];

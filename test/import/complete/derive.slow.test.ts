@@ -69,7 +69,7 @@ test("a program that reads its input is searched too", async () => {
 });
 
 test("a hopeless program takes a bounded number of runs, and its fix is doubtful", async () => {
-  const buggy = "def by_length(words):\n    while True:\n        words += words\n";
+  const buggy = "def by_length(words):\n    while True:\n        words.reverse()\n";
   const task = await taskOf(CORRECT, TESTS.slice(0, 2));
   const before = sandbox.runs;
   expect(doubtAbout(buggy, await deriveFix(buggy, task))).toBe("large");
