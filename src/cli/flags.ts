@@ -67,6 +67,7 @@ export function withRunFlags(command: Command, modelHelp: string): Command {
   return withModelFlags(command, modelHelp)
     .option("--limit <n>", "take only this many inputs, in turn from each group", wholeNumber(1))
     .option("--concurrency <n>", "the most model calls in flight (default: 16)", wholeNumber(1))
+    .option("--batch", "pay half, and wait up to a day for each wave of calls (OpenAI and Anthropic)")
     .option("--new-budget", "don't count what earlier, finished runs spent against --budget")
     .option("--upgrade", "make again what an earlier release made, where its rules have changed")
     .addOption(forceFlag());

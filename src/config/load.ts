@@ -39,7 +39,7 @@ function withPathsFrom(file: string, config: Config): Config {
 }
 
 function withOptions(base: Config, options: RunOptions): Config {
-  const { seed, limit, concurrency, prompts, budget, preset } = options;
+  const { seed, limit, concurrency, prompts, budget, batch, preset } = options;
   const model = typeof base.model === "string" ? { name: base.model } : base.model;
   const flagged = defined({
     name: options.model,
@@ -52,7 +52,7 @@ function withOptions(base: Config, options: RunOptions): Config {
   });
   const values = {
     ...base,
-    ...defined({ seed, limit, concurrency, prompts, budget, preset }),
+    ...defined({ seed, limit, concurrency, prompts, budget, batch, preset }),
     ...(Object.keys(flagged).length > 0 && { model: { ...model, ...flagged } }),
     import: { ...base.import, ...defined({ encoding: options.encoding }) },
     tutoring: { ...base.tutoring, ...defined({ language: options.language }) },

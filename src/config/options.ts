@@ -27,6 +27,8 @@ export interface RunOptions {
   prompts?: string;
   /** A hard cap on spending, in US dollars. */
   budget?: number;
+  /** Sends the calls in waves of batches, at half price. OpenAI and Anthropic only. */
+  batch?: boolean;
   /** The price of `model`, in US dollars for a million tokens. */
   price?: { input: number; output: number; cached_input?: number };
   /** Earlier spending no longer counts against the budget. Repeated before the work is finished, it does nothing. */

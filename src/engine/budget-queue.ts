@@ -20,6 +20,8 @@ export interface BudgetQueueOptions {
   store: Store;
   estimator: Estimator;
   stoppedBy(): Error | null;
+  /** A job that is held back from a wave waits for hours, so in batches no margin is kept. */
+  isBatch: boolean;
 }
 
 interface Place {
@@ -34,13 +36,14 @@ const UNMEASURED_MARGIN = 4;
 
 const keyOf = ({ task, id }: Pick<PendingTask, "task" | "id">): string => `${task.kind} ${id}`;
 
-export function createBudgetQueue({ budget, store, estimator, stoppedBy }: BudgetQueueOptions): BudgetQueue {
+export function createBudgetQueue({ budget, store, estimator, stoppedBy, isBatch }: BudgetQueueOptions): BudgetQueue {
   const line = new Map<string, Place>();
   let reviews: Promise<void> = Promise.resolve();
   let isReviewDue = false;
 
   function needOf(job: PendingTask): { cost: number; headroom: number } {
     const shares = estimator.remaining(job).map((share) => {
+      if (isBatch) return share;
       // A job that has outrun its estimate isn't nearly free: it may take as long again.
       const calls = Math.max(MARGIN * share.calls, job.answered[share.agent] ?? 0);
       return { ...share, calls: share.measured ? calls : UNMEASURED_MARGIN * calls };

@@ -38,6 +38,7 @@ export interface RunnerOptions extends Partial<Omit<OutcomeSources, "store">> {
   /** Learns what tasks take. With a `budget`, it decides who spends first. */
   estimator?: Estimator;
   budget?: number | null;
+  isBatch?: boolean;
   /** Aborts when the user interrupts. */
   signal?: AbortSignal | undefined;
   /** Hears how each task stood against earlier runs. */
@@ -58,6 +59,10 @@ export interface Runner {
   holding(upcoming: readonly UpcomingTask[], work: () => Promise<void>): Promise<void>;
   /** Tells a dry run of tasks that can't be settled, since they wait on an unfinished one. */
   foresee(upcoming: readonly UpcomingTask[]): Promise<void>;
+  /** The tasks that are under way, and those whose places are held. */
+  jobsInHand(): PendingTask[];
+  /** Whether every task under way is waiting for a model, or for its turn to ask one. */
+  isWaiting(): boolean;
   /** Why no further task will be started, or null. Stored outcomes are still served. */
   stoppedBy(): Error | null;
   /** Whether every task so far has an outcome. */
@@ -69,13 +74,17 @@ export interface Runner {
 const isStop = (error: unknown, why: Stopped["why"]): boolean => error instanceof Stopped && error.why === why;
 
 export function createRunner(options: RunnerOptions): Runner {
-  const { store, context, log, signal, estimator, onLookup, onUnpaid } = options;
+  const { store, context, log, signal, estimator, onLookup, onUnpaid, isBatch = false } = options;
   const { execute = runTask, budget = null, reuse = [], keep = [], upgrade = false } = options;
   let stop: Error | null = null;
   let [isComplete, hasNewerRules] = [true, false];
   const letOthersRun = createYielder();
   const stoppedBy = (): Error | null => stop ?? (signal?.aborted ? interrupted() : null);
-  const budgetQueue = estimator && budget !== null ? createBudgetQueue({ budget, store, estimator, stoppedBy }) : null;
+  const budgetQueue =
+    estimator && budget !== null ? createBudgetQueue({ budget, store, estimator, stoppedBy, isBatch }) : null;
+  const held = new Set<PendingTask>();
+  /** The jobs under way, and how many answers each is waiting for. */
+  const running = new Map<PendingTask, { asks: number }>();
   const earlyStop = onUnpaid ? null : createEarlyStop(store, context.agents);
 
   async function waitToSpend(job: PendingTask): Promise<void> {
@@ -95,8 +104,10 @@ export function createRunner(options: RunnerOptions): Runner {
     // When the money runs out, a job whose calls are stored or cheaper can still finish.
     if (reason && (signal?.aborted || !isStop(reason, "budget"))) throw reason;
     if (!context.agents.hasModel(binding)) return context.agents.ask(binding, input, call);
-    await waitToSpend(job);
+    const state = running.get(job) ?? { asks: 0 };
+    state.asks++;
     try {
+      await waitToSpend(job);
       const reply = await context.agents.ask(binding, input, call);
       countCall(job.answered, binding);
       earlyStop?.hear(job, binding.agent.name, reply.ok ? null : reply);
@@ -106,6 +117,8 @@ export function createRunner(options: RunnerOptions): Runner {
       countCall(job.missed, binding);
       if (call.presumed === undefined) throw error;
       return { ok: true, value: call.presumed as Output };
+    } finally {
+      state.asks--;
     }
   }
 
@@ -130,6 +143,7 @@ export function createRunner(options: RunnerOptions): Runner {
   ): Promise<TaskStatus<Value>> {
     if (stoppedBy()) return { status: "unfinished" };
     budgetQueue?.join(job);
+    running.set(job, { asks: 0 });
     try {
       // A worker's calls are out of sight, so its job waits once, before it is handed over.
       if (options.execute) await waitToSpend(job);
@@ -140,6 +154,8 @@ export function createRunner(options: RunnerOptions): Runner {
       return outcome;
     } catch (error) {
       return statusAfter(error, job);
+    } finally {
+      running.delete(job);
     }
   }
 
@@ -147,6 +163,8 @@ export function createRunner(options: RunnerOptions): Runner {
     store,
     context,
     stoppedBy,
+    jobsInHand: () => [...running.keys(), ...held],
+    isWaiting: () => [...running.values()].every(({ asks }) => asks > 0),
     isComplete: () => isComplete && stoppedBy() === null,
     hasNewerRules: () => hasNewerRules,
     async settle<Input extends object, Value>(task: Task<Input, Value>, id: string, input: Input) {
@@ -177,11 +195,17 @@ export function createRunner(options: RunnerOptions): Runner {
     },
     async holding(upcoming, work) {
       const jobs = upcoming.map(pendingTaskOf);
-      for (const job of jobs) budgetQueue?.join(job);
+      for (const job of jobs) {
+        held.add(job);
+        budgetQueue?.join(job);
+      }
       try {
         await work();
       } finally {
-        for (const job of jobs) budgetQueue?.leave(job);
+        for (const job of jobs) {
+          held.delete(job);
+          budgetQueue?.leave(job);
+        }
       }
     },
     async foresee(upcoming) {

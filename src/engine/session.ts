@@ -2,9 +2,10 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sumBy } from "es-toolkit/math";
 import { ROLES } from "../../agents/agent.ts";
-import { OutsideError, UserError } from "../core/errors.ts";
+import { OutsideError, Stopped, UserError } from "../core/errors.ts";
 import { type Log, silentLog } from "../core/log.ts";
 import { plural } from "../core/text.ts";
+import { openBatches, requireBatches } from "../models/batches/batches.ts";
 import type { Models } from "../models/models.ts";
 import { type ModelsOptions, openModels } from "../models/open.ts";
 import { requirePrices } from "../models/prices.ts";
@@ -13,6 +14,7 @@ import { openStore } from "../store/sqlite.ts";
 import type { Store } from "../store/store.ts";
 import { cachedShare, totalCost } from "../store/store.ts";
 import { createAgentRunner } from "./agents.ts";
+import { modelsOf, waveScheduleOf } from "./batch-run.ts";
 import { type ChangeLog, createChangeLog } from "./changes.ts";
 import type { RegisteredCheck } from "./checks.ts";
 import { infoOf } from "./checks.ts";
@@ -81,7 +83,7 @@ function databaseIn(path: string): string {
 
 /** What tells one regeneration from the next: all but the settings that say how it is run. */
 function workOf({ settings, templates, checks }: SessionOptions, models: Models): unknown {
-  const { budget, concurrency, sandbox, prompts, plugins, model, roles, ...shaping } = settings;
+  const { budget, batch, concurrency, sandbox, prompts, plugins, model, roles, ...shaping } = settings;
   return [shaping, templates, ROLES.map(models.identity), ...checks.filter(({ plugin }) => plugin).map(infoOf)];
 }
 
@@ -94,11 +96,18 @@ async function assemble(
 ): Promise<Session> {
   const { settings, templates, checks, signal, extraRoles, queue, database } = options;
   const { dryRun = false, upgrade = false, keep = [], log = silentLog } = options;
-  const { budget, concurrency } = settings;
+  const { budget, concurrency, batch: isBatch } = settings;
   const forecaster = createForecaster({ settings, store, budget, estimator: () => estimator });
   const onMiss = dryRun ? forecaster.onMiss : undefined;
-  const models = openModels({ settings, store, concurrency, budget, signal, log, reuse, extraRoles, onMiss });
-  if (options.newBudget) await startBudget(store, workOf(options, models), log);
+  const schedule = waveScheduleOf(() => ({ runner, estimator }), log);
+  const batches = openBatches({ models: modelsOf(settings, extraRoles), store, budget, schedule, signal, log });
+  const models = openModels({
+    ...{ settings, store, concurrency, budget, signal, log, reuse, extraRoles, onMiss },
+    batches: isBatch ? batches : undefined,
+  });
+  // An interruption leaves them open, and the runner then starts nothing.
+  if (!dryRun) await batches.collectEarlier().catch((error) => error instanceof Stopped || Promise.reject(error));
+  if (options.newBudget && !signal?.aborted) await startBudget(store, workOf(options, models), log);
   const agents = createAgentRunner(models, templates, settings.seed);
   const context: TaskContext = { agents, checks, modes: settings.checks, sandbox: sandbox.get };
   const estimator: Estimator = await openEstimator({ settings, extraRoles, context, store, reuse });
@@ -110,7 +119,7 @@ async function assemble(
       : undefined;
   const runner: Runner = createRunner({
     ...{ store, reuse, keep, upgrade, context, sandboxKey: sandbox.key, log, signal, estimator, onLookup: note },
-    ...(dryRun ? { onUnpaid: forecaster.onUnpaid } : { budget, execute: coordinator?.execute }),
+    ...(dryRun ? { onUnpaid: forecaster.onUnpaid } : { budget, isBatch, execute: coordinator?.execute }),
   });
   return {
     ...{ store, reuse, models, context, runner, log, changes, forecast: forecaster.forecast },
@@ -143,6 +152,10 @@ export async function withSession<Result>(
   const { database, settings, extraRoles, signal, dryRun = false, log = silentLog } = options;
   const own = existsSync(database) ? realpathSync(database) : null;
   const others = new Set((options.reuse ?? []).map(databaseIn).filter((other) => other !== own));
+  if (settings.batch && options.queue !== undefined) {
+    throw new UserError("--batch can't be used with --queue, since one process gathers each wave. Leave out either.");
+  }
+  if (settings.batch) requireBatches(modelsOf(settings, extraRoles), log);
   if (settings.budget !== null) await requirePrices(settings, undefined, extraRoles);
   const opened: { close(): Promise<void> }[] = [];
   const closeLater: CloseLater = (resource) => {

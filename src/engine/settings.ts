@@ -9,6 +9,7 @@ export const RunSettings = z.strictObject({
   seed: z.int().default(0).describe("Every draw is hashed from it."),
   concurrency: z.int().min(1).max(4096).default(16).describe("The most model calls in flight at once."),
   budget: z.number().min(0).nullable().default(null).describe("A hard cap on spending, in US dollars."),
+  batch: z.boolean().default(false).describe("Send the calls in batches, at half price. OpenAI and Anthropic only."),
   sandbox: SandboxSettings.prefault({}),
   prompts: z.string().optional().describe("A folder of templates that replace the shipped ones of the same name."),
   plugins: z.array(z.string().min(1)).default([]).describe("JavaScript modules that add checks of your own."),

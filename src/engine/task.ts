@@ -32,6 +32,8 @@ export interface Expectation {
   calls: CallCounts;
   /** The characters that a call adds to its template. */
   promptLength: number;
+  /** Whether the calls are all made at once, and so share a wave of batches. */
+  areTogether?: true;
 }
 
 /**

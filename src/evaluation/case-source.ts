@@ -101,7 +101,7 @@ interface Choice {
 export async function readCases(
   source: CaseSource,
   session: Session,
-  config: { seed: number; concurrency: number; import: ImportSettings },
+  config: { seed: number; concurrency: number; batch: boolean; import: ImportSettings },
   choice: Choice,
 ): Promise<Cases> {
   const { split, id, limit, onProgress } = choice;
@@ -112,6 +112,7 @@ export async function readCases(
   const { runner, reuse, models, log } = session;
   const catalog = await buildCatalog(await findSources(source.inputs), {
     ...{ runner, reuse, models, log, limit, settings: config.import, concurrency: config.concurrency },
+    batch: config.batch,
     isWanted: (candidate) => candidate.kind !== "problem" && hasId(candidate),
     onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
   });

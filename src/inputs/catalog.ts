@@ -4,6 +4,7 @@ import { compareText } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
 import type { Rejection } from "../core/records.ts";
 import { fairOrder, groupBy } from "../core/splits.ts";
+import { itemsInHand } from "../engine/batch-run.ts";
 import { acceptedOutcome } from "../engine/outcome-cache.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { Models } from "../models/models.ts";
@@ -32,6 +33,7 @@ export interface CatalogOptions {
   /** The inputs that an earlier run took under a limit. They come first if it saved no order, as the first release didn't. */
   takenBefore?: ReadonlySet<string>;
   concurrency: number;
+  batch?: boolean;
   log: Log;
   /** Statements are also compared by their embeddings, if that role has a model. */
   models?: Models;
@@ -123,7 +125,10 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
     (await savedOrder([store, ...reuse], seed)) ?? order.map(({ id }) => id).filter((id) => takenBefore?.has(id));
   const { accepted, tried, ...others } = await select(limit === undefined ? order : ledBy(order, first), {
     limit: limit ?? Number.POSITIVE_INFINITY,
-    concurrency: Math.min(options.concurrency, MOST_IN_HAND),
+    concurrency: itemsInHand({
+      batch: options.batch ?? false,
+      concurrency: Math.min(options.concurrency, MOST_IN_HAND),
+    }),
     signal: options.signal,
     onProgress: options.onProgress ?? (() => {}),
   });

@@ -4,6 +4,7 @@ import { contentHash } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
 import type { Store, StoredCall, WorkStore } from "../store/store.ts";
 import { firstCap, raisedCap, roomShownBy } from "./answer-cap.ts";
+import type { Batches } from "./batches/batches.ts";
 import { reserverOf } from "./budget.ts";
 import { chatQuery } from "./chat.ts";
 import { embeddingQuery } from "./embedding.ts";
@@ -49,6 +50,8 @@ export interface ModelsOptions {
   extraRoles?: ExtraRoles | undefined;
   /** For workers, which share one. */
   rateLimiter?: RateLimiter | undefined;
+  /** Takes the calls to those models that can be batched. */
+  batches?: Batches | undefined;
   /** Makes this a dry run: a call that isn't stored is reported here, and throws Stopped. */
   onMiss?: ((request: MissedRequest, estimate: CallEstimate) => void) | undefined;
 }
@@ -75,7 +78,12 @@ function sendersFor(options: ModelsOptions): (model: RoleModel) => Promise<Sende
     return openSender({ model, meter, concurrency, store, throttle, rateLimiter, withReservation, interruption, log });
   }
 
-  return memoize(open);
+  const { batches } = options;
+  return memoize(async (model) => {
+    if (batches?.takes(model)) return batches.senderOf(model);
+    const send = await open(model);
+    return batches ? (query, labels) => batches.alongside(() => send(query, labels)) : send;
+  });
 }
 
 /** An answer from the run's own store, or copied into it from another run's. */
@@ -153,7 +161,9 @@ export function openModels(options: ModelsOptions): Models {
   }
 
   async function chatOnce(key: string, request: ModelRequest<unknown>, model: RoleModel): Promise<StoredCall> {
-    const ask = (): Query => chatQuery(request, model, dialectsOf(model)(request.agent), log);
+    // Waves lie further apart than a cache lasts, so a write would be paid for and never read.
+    const sent = options.batches?.takes(model) ? { ...request, breakpoints: [] } : request;
+    const ask = (): Query => chatQuery(sent, model, dialectsOf(model)(request.agent), log);
     const call = await answerOnce(key, request, ask);
     if (call.finish !== "overflow") return call;
     // An overflow holds for one context size, which no other answer depends on.

@@ -86,6 +86,7 @@ export const solveTask: Task<SolveInput, Gathered> = {
   expect: ({ question, settings }) => ({
     calls: { [reasonerBinding.agent.name]: settings.samples },
     promptLength: JSON.stringify(question).length,
+    areTogether: true,
   }),
   run,
 };

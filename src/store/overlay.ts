@@ -43,6 +43,7 @@ export async function openOverlay(base: Store): Promise<Store> {
     },
     // Boxed, so that a null that was written hides the base's value.
     put: (space, id, value) => top.put(space, id, [value]),
+    flush: top.flush,
     async close() {
       await top.close();
       await base.close();

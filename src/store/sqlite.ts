@@ -64,6 +64,7 @@ function storeOn({ db, flush }: Connection, path: string, readonly: boolean): Om
     putOutcome: (outcome) => guarded(() => void outcomes.put(outcome, outcome.kind, outcome.id)),
     get: (space, id) => guarded(() => documents.get(space, id)),
     put: (space, id, value) => guarded(() => void documents.put(value, space, id)),
+    flush: () => guarded(flush),
   };
 }
 

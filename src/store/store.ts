@@ -92,6 +92,8 @@ export interface Store {
   get(space: string, id: string): Promise<unknown | null>;
   put(space: string, id: string, value: unknown): Promise<void>;
 
+  /** What is written outlives a kill at once, and a power cut after this. */
+  flush(): Promise<void>;
   close(): Promise<void>;
 }
 

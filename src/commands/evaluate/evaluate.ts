@@ -11,6 +11,7 @@ import { SPLITS } from "../../core/split-names.ts";
 import { plural } from "../../core/text.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import { writeFailure } from "../../corpus/replacement.ts";
+import { itemsInHand } from "../../engine/batch-run.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import { DATABASE, type Session, withSession } from "../../engine/session.ts";
@@ -113,7 +114,7 @@ async function workThrough(
   const { tutoring } = source;
   const evaluation = { runner: session.runner, testedTutors, tutoring, maxRounds: config.evaluation.max_rounds };
   const tally = emptyTally(cases);
-  await forEachConcurrently(entries, config.concurrency, async ({ id, split }) => {
+  await forEachConcurrently(entries, itemsInHand(config), async ({ id, split }) => {
     const kase = await cases.load(id);
     const result = await evaluateCase(kase, cases.prepared.get(id), evaluation);
     output?.add({ ...result, cases: [{ ...kase, split }] });

@@ -78,6 +78,7 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
       limit: config.limit,
       takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
       concurrency: config.concurrency,
+      batch: config.batch,
       onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
     });
     const items = await workThrough(catalog, session, config, formulas, options);

@@ -1,6 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { inTurn } from "../../core/splits.ts";
+import { itemsInHand } from "../../engine/batch-run.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import type { Session } from "../../engine/session.ts";
 import type { Catalog } from "../../inputs/catalog.ts";
@@ -14,8 +15,8 @@ const IN_HAND_FOR_WORKERS = 512;
 const DIALOGUES_PER_SLOT = 3;
 
 /** A case in hand has a dialogue under way for each variant, so with many variants fewer cases fill the slots. */
-function casesInHand({ concurrency, tutoring }: Config, hasWorkers: boolean): number {
-  const slots = Math.max(concurrency, hasWorkers ? IN_HAND_FOR_WORKERS : 0);
+function casesInHand({ concurrency, batch, tutoring }: Config, hasWorkers: boolean): number {
+  const slots = Math.max(itemsInHand({ concurrency, batch }), hasWorkers ? IN_HAND_FOR_WORKERS : 0);
   return Math.ceil(slots / Math.max(1, Object.keys(tutoring.variants).length / DIALOGUES_PER_SLOT));
 }
 

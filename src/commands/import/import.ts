@@ -151,6 +151,7 @@ export async function importInputs(options: ImportOptions): Promise<ImportReport
       settings,
       limit: config.limit,
       concurrency: config.concurrency,
+      batch: config.batch,
       signal,
       describe: true,
       onProgress: (done, total) => onProgress?.({ stage: "Importing", done, total, note: "" }),

@@ -12,6 +12,7 @@ import { fairOrder } from "../../core/splits.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import { readManifest } from "../../corpus/reader.ts";
+import { itemsInHand } from "../../engine/batch-run.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import type { Templates } from "../../engine/prompts.ts";
@@ -123,14 +124,14 @@ async function answerAll(
   problems: readonly Problem[],
   formulas: Formulas,
   { runner }: Session,
-  { reasoning, concurrency }: Config,
+  { reasoning, ...config }: Config,
   onProgress: RunOptions["onProgress"],
 ): Promise<{ rows: SolvedRow[]; marks: Marked[]; unscored: SolveReport["unreadable"] }> {
   const settings = { samples: reasoning.samples, temperature: reasoning.temperature };
   const rows: SolvedRow[] = [];
   const marks: Marked[] = [];
   const unscored: SolveReport["unreadable"] = [];
-  await forEachConcurrently(problems, concurrency, async (problem) => {
+  await forEachConcurrently(problems, itemsInHand(config), async (problem) => {
     const question = withoutGold(problem);
     const settled = await runner.settle(solveTask, problem.id, { question, settings, formulas });
     if (settled.status === "accepted") {

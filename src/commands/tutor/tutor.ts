@@ -16,7 +16,8 @@ import type { StudentAnswer } from "../../tutoring/student-turn.ts";
 import { converse, type Said, type TutorEvent } from "./conversation.ts";
 import { ownPlan } from "./lesson.ts";
 
-export interface TutorOptions extends Omit<RunOptions, "limit" | "concurrency" | "newBudget" | "upgrade" | "force"> {
+export interface TutorOptions
+  extends Omit<RunOptions, "limit" | "concurrency" | "batch" | "newBudget" | "upgrade" | "force"> {
   /** A run's folder, or files and folders of cases in any format that `import` reads. */
   inputs: readonly string[];
   /** The case's id. By default the first in the seed's order. */
@@ -113,6 +114,7 @@ export async function tutor(options: TutorOptions): Promise<TutorSession> {
   if (!Condition.safeParse(plans).success) throw new UserError(`Give --plans ${Condition.options.join(", ")}.`);
   const loaded = await loadConfig(options);
   const { config } = loaded;
+  if (config.batch) throw new UserError("A live student can't wait for a batch. Take batch out of the config.");
   const model = resolveRole(config, "tutor");
   if (model === null) throw new UserError("A tutor needs a model. Give one with --model, and its --base-url.");
   const testedTutor = {
