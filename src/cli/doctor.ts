@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { DoctorReport } from "../commands/doctor/doctor.ts";
 import { act } from "./act.ts";
-import { sandboxFlag, withJsonFlag } from "./flags.ts";
+import { sandboxFlag, withEndpointFlags, withJsonFlag } from "./flags.ts";
 
 function describe({ version, node, ready, checks }: DoctorReport): string {
   return [
@@ -14,12 +14,9 @@ function describe({ version, node, ready, checks }: DoctorReport): string {
 }
 
 export function doctorCommand(program: Command): void {
-  const command = program
-    .command("doctor")
-    .description("say what works here, and how to get the rest")
-    .option("--model <name>", "also check that the endpoint serves this model")
-    .option("--base-url <url>", "the model's endpoint")
-    .option("--config <file>", "check this config, and the models that it names")
+  const command = program.command("doctor").description("say what works here, and how to get the rest");
+  withEndpointFlags(command, "also make one small, paid call to this model")
+    .option("--config <file>", "check this config, and call each model that it names")
     .addOption(sandboxFlag());
   withJsonFlag(command).action(async (flags) => {
     const { doctor } = await import("../commands/doctor/doctor.ts");

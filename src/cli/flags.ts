@@ -12,7 +12,7 @@ export function dollars(text: string): number {
   throw new InvalidArgumentError("Give an amount in US dollars, such as 5 or 0.25.");
 }
 
-export function priceFlag(): Option {
+function priceFlag(): Option {
   const help = "dollars for a million tokens, as in,out or in,out,cached (default: the listed price)";
   return new Option("--price <usd>", help).argParser((text) => {
     const [input, output, cached_input, ...more] = text.split(",").map((part) => dollars(part.trim()));
@@ -31,7 +31,7 @@ export function sandboxFlag(usual = "auto"): Option {
   return new Option("--sandbox <kind>", `where code runs (default: ${usual})`).choices(["auto", "docker", "embedded"]);
 }
 
-export function providerFlag(): Option {
+function providerFlag(): Option {
   const help = "the API to speak (default: by the host)";
   return new Option("--provider <name>", help).choices(["openai", "anthropic", "compatible"]);
 }
@@ -44,8 +44,8 @@ export function forceFlag(): Option {
   return new Option("--force", "write even over what this command didn't write");
 }
 
-/** Those flags of `RunOptions` that make sense for a single item too. `modelHelp` says what `--model` does here. */
-export function withModelFlags(command: Command, modelHelp: string): Command {
+/** The flags that say which model answers, where and how. */
+export function withEndpointFlags(command: Command, modelHelp: string): Command {
   return command
     .option("--model <name>", modelHelp)
     .option("--base-url <url>", "the model's endpoint (default: OPENAI_BASE_URL, else the provider's own)")
@@ -53,12 +53,17 @@ export function withModelFlags(command: Command, modelHelp: string): Command {
     .addOption(new Option("--service-tier <tier>", "flex is slower, at half price").choices(["default", "flex"]))
     .option("--max-tokens <n>", "a fixed cap on each answer, thinking included", wholeNumber(1))
     .option("--reasoning-effort <level>", "how long a model thinks, such as low or high")
+    .addOption(priceFlag());
+}
+
+/** Those flags of `RunOptions` that make sense for a single item too. `modelHelp` says what `--model` does here. */
+export function withModelFlags(command: Command, modelHelp: string): Command {
+  return withEndpointFlags(command, modelHelp)
     .option("--config <file>", "a YAML config; flags override it")
     .option("--prompts <dir>", "templates that replace the shipped ones of the same name")
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .option("--seed <n>", "the seed of every draw (default: 0)", wholeNumber(0))
     .option("--budget <usd>", "a hard cap on spending, across resumes", dollars)
-    .addOption(priceFlag())
     .addOption(sandboxFlag());
 }
 

@@ -3,9 +3,12 @@ import type { Config } from "../../config/config.ts";
 import { loadConfig, templatesOf } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { messageOf, SandboxError } from "../../core/errors.ts";
+import { contentHash } from "../../core/hash.ts";
 import { silentLog } from "../../core/log.ts";
 import { VERSION } from "../../core/package.ts";
-import { probeEndpoint } from "../../models/probe.ts";
+import { groupBy } from "../../core/splits.ts";
+import { requirePrices } from "../../models/prices.ts";
+import { probeModel } from "../../models/probe.ts";
 import { type RoleModel, resolveRole } from "../../models/roles.ts";
 import { withZ3 } from "../../reasoning/logic/z3.ts";
 import { openSandbox } from "../../sandbox/open.ts";
@@ -13,7 +16,19 @@ import type { SandboxSettings } from "../../sandbox/settings.ts";
 import { openStore } from "../../store/sqlite.ts";
 import { describeEnvironment } from "../../training/environment.ts";
 
-export type DoctorOptions = Pick<RunOptions, "config" | "model" | "baseUrl" | "prompts" | "sandbox">;
+export type DoctorOptions = Pick<
+  RunOptions,
+  | "config"
+  | "model"
+  | "baseUrl"
+  | "provider"
+  | "serviceTier"
+  | "maxTokens"
+  | "reasoningEffort"
+  | "price"
+  | "prompts"
+  | "sandbox"
+>;
 
 export interface Diagnosis {
   name: string;
@@ -60,9 +75,17 @@ async function trySolver(): Promise<string> {
   return "Z3 answers.";
 }
 
-function namedModels(config: Config): RoleModel[] {
+/** Roles with the very same settings share a trial. */
+function tryModels(config: Config): Promise<Diagnosis>[] {
   const models = [...ROLES, "embedding"].flatMap((role) => resolveRole(config, role) ?? []);
-  return [...new Map(models.map((model) => [`${model.base_url} ${model.name} ${model.api_key_env}`, model])).values()];
+  const alike = groupBy(models, ({ role, ...settings }) => contentHash([role === "embedding", settings]));
+  return [...alike.values()].map((same) => {
+    const model = same[0] as RoleModel;
+    return diagnose(`model ${model.name}`, async () => {
+      if (config.budget !== null) await requirePrices(config, [model.role]);
+      return `For ${same.map(({ role }) => role).join(", ")}. ${await probeModel(config, model)}`;
+    });
+  });
 }
 
 const DOCKER_NOT_TRIED: Diagnosis = {
@@ -77,7 +100,10 @@ const NO_MODEL: Diagnosis = {
   detail: "None is named, so the offline cast will run. Add --model, and --base-url for a local server.",
 };
 
-/** Tries each part that Tutorforge can use. It spends nothing, pulls no image, and reaches only the endpoints that were named. */
+/**
+ * Tries each part that Tutorforge can use. It makes one small paid call for each role's model, pulls no image, and
+ * reaches only the endpoints that were named.
+ */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
   const { config } = await loadConfig(options);
   templatesOf(config);
@@ -89,7 +115,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorReport>
       : diagnose("docker sandbox", () => trySandbox({ ...config.sandbox, backend: "docker" })),
     diagnose("logic solver", trySolver),
     diagnose("trainer", async () => describeEnvironment()),
-    ...namedModels(config).map((model) => diagnose(`model ${model.name}`, () => probeEndpoint(model))),
+    ...tryModels(config),
   ]);
   const canRunCode = { auto: docker.works || embedded.works, docker: docker.works, embedded: embedded.works };
   return {
