@@ -21,7 +21,7 @@ export interface Quote {
 }
 
 /** A request that has left. */
-export interface Ticket {
+export interface Receipt {
   labels: CallLabels;
   quote: Quote;
   reservation: string;
@@ -33,9 +33,9 @@ export interface Meter {
   /** `sharers` is how many calls would like to be out at once. `tier` is given only where it is certain. */
   quote(query: Query, labels: CallLabels, sharers: number, tier?: string): Promise<Quote>;
   /** Stores and charges an answer. Null when only the lowered cap cut it off, so that it must be asked again. */
-  keep(answer: Completed, ticket: Ticket): Promise<StoredCall | null>;
+  keep(answer: Completed, receipt: Receipt): Promise<StoredCall | null>;
   /** Charges a request that brought no answer. `billed` is null where that is in doubt. */
-  release(billed: Usage | null, ticket: Ticket): Promise<void>;
+  release(billed: Usage | null, receipt: Receipt): Promise<void>;
 }
 
 export interface MeterOptions {
@@ -83,7 +83,7 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
     advised.add(advice);
   }
 
-  function costOf(usage: Usage, { quote, sentAt }: Ticket): number | null {
+  function costOf(usage: Usage, { quote, sentAt }: Receipt): number | null {
     if (!pricer) return null;
     const cost = pricer(usage, sentAt);
     if (!usage.estimated) return cost;
@@ -111,11 +111,11 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
       return under(Math.min(maxTokens, Math.max(least, Math.min(wanted, bought(left)))));
     },
 
-    async keep({ text, finish, usage, max_tokens, advice }, ticket) {
-      const { labels, quote, reservation } = ticket;
+    async keep({ text, finish, usage, max_tokens, advice }, receipt) {
+      const { labels, quote, reservation } = receipt;
       const { calls, tokens } = written.get(labels.agent) ?? { calls: 0, tokens: 0 };
       written.set(labels.agent, { calls: calls + 1, tokens: tokens + usage.completion_tokens });
-      const cost_usd = costOf(usage, ticket);
+      const cost_usd = costOf(usage, receipt);
       if (cost_usd !== null && cost_usd > quote.usd && cost_usd - quote.bound > surcharge) {
         surcharge = cost_usd - quote.bound;
         adviseOnce(OVERBILLED_ADVICE);
@@ -131,7 +131,7 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
       return store.putCall(call, reservation);
     },
 
-    release: (billed, ticket) =>
-      store.release(ticket.reservation, billed ? (costOf(billed, ticket) ?? 0) : ticket.quote.usd),
+    release: (billed, receipt) =>
+      store.release(receipt.reservation, billed ? (costOf(billed, receipt) ?? 0) : receipt.quote.usd),
   };
 }

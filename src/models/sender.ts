@@ -98,7 +98,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
         await store.release(reservation, 0);
         throw error;
       }
-      const ticket = { labels, quote, reservation, sentAt: Date.now() };
+      const receipt = { labels, quote, reservation, sentAt: Date.now() };
       const sent = query.body();
       const sentAt = performance.now();
       const exchange = await postInTime(
@@ -110,14 +110,14 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
         ? { fault: { kind: "url", message: "the answer is not JSON" }, billed: NO_USAGE }
         : interpret(exchange, query);
       if ("fault" in result) {
-        await meter.release(result.billed, ticket);
+        await meter.release(result.billed, receipt);
         return { ...result, sent, sentAt, retryAfterMs: exchange.kind === "response" ? exchange.retryAfterMs : null };
       }
       throttle.succeeded();
       health.answers++;
       health.givenUp = 0;
       health.slowestMs = Math.max(health.slowestMs, performance.now() - sentAt);
-      return meter.keep(result, ticket);
+      return meter.keep(result, receipt);
     });
   }
 

@@ -3,7 +3,7 @@ import type { Log } from "../../core/log.ts";
 import { plural } from "../../core/text.ts";
 import type { StoredCall } from "../../store/store.ts";
 import { interpret } from "../exchange.ts";
-import type { Meter, Ticket } from "../meter.ts";
+import type { Meter, Receipt } from "../meter.ts";
 import { providerOf } from "../providers/providers.ts";
 import { type Completed, type EmptyResponse, NO_USAGE } from "../query.ts";
 import type { RoleModel } from "../roles.ts";
@@ -30,34 +30,34 @@ const NOT_RUN: TransportError = { kind: "server", message: "its batch didn't run
 
 /** Ends a batch that the provider never got. */
 export async function abandonBatch(batch: OpenBatch, { meter }: Channel, journal: Journal): Promise<void> {
-  for (const ticket of await journal.ticketsOf(batch)) await meter.release(NO_USAGE, ticket);
+  for (const receipt of await journal.receiptsOf(batch)) await meter.release(NO_USAGE, receipt);
   await journal.close(batch);
 }
 
-/** Waits for a batch, stores and charges its results, and gives them in its tickets' order. It is safe to repeat. */
+/** Waits for a batch, stores and charges its results, and gives them in its receipts' order. It is safe to repeat. */
 export async function collectBatch(batch: OpenBatch, id: string, channel: Channel, journal: Journal): Promise<Fate[]> {
   const { model, client, meter } = channel;
-  const tickets = await journal.ticketsOf(batch);
-  const byId = new Map(tickets.map((ticket, index) => [requestId(batch, index), ticket]));
-  const fates = new Map<Ticket, Fate>();
-  const notRun = new Set<Ticket>();
+  const receipts = await journal.receiptsOf(batch);
+  const byId = new Map(receipts.map((receipt, index) => [requestId(batch, index), receipt]));
+  const fates = new Map<Receipt, Fate>();
+  const notRun = new Set<Receipt>();
 
-  async function settle(result: Completed | EmptyResponse, ticket: Ticket): Promise<Fate> {
-    if (!("fault" in result)) return meter.keep({ ...result, usage: { ...result.usage, tier: BATCH_TIER } }, ticket);
-    await meter.release(result.billed && { ...result.billed, tier: BATCH_TIER }, ticket);
+  async function settle(result: Completed | EmptyResponse, receipt: Receipt): Promise<Fate> {
+    if (!("fault" in result)) return meter.keep({ ...result, usage: { ...result.usage, tier: BATCH_TIER } }, receipt);
+    await meter.release(result.billed && { ...result.billed, tier: BATCH_TIER }, receipt);
     return result.fault;
   }
 
   async function take({ id, response }: BatchResult): Promise<void> {
-    const ticket = byId.get(id);
-    if (!ticket || fates.has(ticket)) return;
-    if (!response) return void notRun.add(ticket);
+    const receipt = byId.get(id);
+    if (!receipt || fates.has(receipt)) return;
+    if (!response) return void notRun.add(receipt);
     // The prompt may be an earlier run's. Its size serves only to guess a usage, and such a call costs its quote.
-    const asked = { promptBytes: 0, schemaBytes: 0, maxTokens: ticket.quote.cap };
+    const asked = { promptBytes: 0, schemaBytes: 0, maxTokens: receipt.quote.cap };
     const read = (body: object): Completed | EmptyResponse => providerOf(model).readChat(body, asked);
     fates.set(
-      ticket,
-      await settle(interpret(response, { read, maxTokens: asked.maxTokens, likelyPromptTokens: 0 }), ticket),
+      receipt,
+      await settle(interpret(response, { read, maxTokens: asked.maxTokens, likelyPromptTokens: 0 }), receipt),
     );
   }
 
@@ -70,17 +70,17 @@ export async function collectBatch(batch: OpenBatch, id: string, channel: Channe
       { fatal: true },
     );
   }
-  for (const ticket of tickets.filter((one) => !fates.has(one))) {
+  for (const receipt of receipts.filter((one) => !fates.has(one))) {
     // A call that is simply missing from the results may have been billed.
-    const isFree = notRun.has(ticket) || Boolean(ended?.fault);
-    fates.set(ticket, await settle({ fault: ended?.fault ?? NOT_RUN, billed: isFree ? NO_USAGE : null }, ticket));
+    const isFree = notRun.has(receipt) || Boolean(ended?.fault);
+    fates.set(receipt, await settle({ fault: ended?.fault ?? NOT_RUN, billed: isFree ? NO_USAGE : null }, receipt));
   }
   await journal.close(batch);
   if (ended?.wasCancelled) {
     const kept = "What it had answered is stored. Run the same command to submit the rest.";
     throw new ModelError(`The batch ${id} was cancelled at the provider. ${kept}`, { fatal: true });
   }
-  return tickets.map((ticket) => fates.get(ticket) as Fate);
+  return receipts.map((receipt) => fates.get(receipt) as Fate);
 }
 
 /** Stores the results of the batches that earlier runs left open, so that no call in them is paid for again. */

@@ -1,9 +1,9 @@
 import type { Store } from "../../store/store.ts";
-import type { Ticket } from "../meter.ts";
+import type { Receipt } from "../meter.ts";
 
 /** A batch that may have been submitted, and whose results aren't all stored. It is noted before it is sent. */
 export interface OpenBatch {
-  /** Ours, and drawn at random. A request's id is the tag and its ticket's index. */
+  /** Ours, and drawn at random. A request's id is the tag and its receipt's index. */
   tag: string;
   /** The provider's. Null until we have heard it. */
   id: string | null;
@@ -19,8 +19,8 @@ export interface OpenBatch {
 /** What a run must remember so as never to submit a call twice. Each write is on the disk before it returns. */
 export interface Journal {
   open(): Promise<OpenBatch[]>;
-  ticketsOf(batch: OpenBatch): Promise<Ticket[]>;
-  note(batch: OpenBatch, tickets?: readonly Ticket[]): Promise<void>;
+  receiptsOf(batch: OpenBatch): Promise<Receipt[]>;
+  note(batch: OpenBatch, receipts?: readonly Receipt[]): Promise<void>;
   close(batch: OpenBatch): Promise<void>;
 }
 
@@ -40,14 +40,14 @@ export function journalIn(store: Store): Journal {
 
   return {
     open,
-    ticketsOf: async ({ tag }) => ((await store.get("batch-tickets", tag)) ?? []) as Ticket[],
-    async note(batch, tickets) {
-      if (tickets) await store.put("batch-tickets", batch.tag, tickets);
+    receiptsOf: async ({ tag }) => ((await store.get("batch-receipts", tag)) ?? []) as Receipt[],
+    async note(batch, receipts) {
+      if (receipts) await store.put("batch-receipts", batch.tag, receipts);
       await replace(batch.tag, [batch]);
     },
     async close({ tag }) {
       await replace(tag, []);
-      await store.put("batch-tickets", tag, null);
+      await store.put("batch-receipts", tag, null);
     },
   };
 }

@@ -3,7 +3,7 @@ import { Stopped } from "../../core/errors.ts";
 import { groupBy } from "../../core/splits.ts";
 import type { Store } from "../../store/store.ts";
 import { budgetUsedUp } from "../budget.ts";
-import { type CallLabels, type Ticket, withCap } from "../meter.ts";
+import { type CallLabels, type Receipt, withCap } from "../meter.ts";
 import type { Query } from "../query.ts";
 import { abandonBatch, BATCH_TIER, type Channel, collectBatch, type Fate, requestId } from "./collect.ts";
 import type { Journal, OpenBatch } from "./journal.ts";
@@ -17,7 +17,7 @@ export interface ReadyCall {
 export interface PlacedCall<Call extends ReadyCall = ReadyCall> {
   call: Call;
   body: Record<string, unknown>;
-  ticket: Ticket;
+  receipt: Receipt;
 }
 
 export interface WaveOptions {
@@ -54,7 +54,11 @@ export async function chooseCalls<Call extends ReadyCall>(
     if (quote.usd > Math.max(0, left)) continue;
     left -= quote.usd;
     queued.set(queue, tokens);
-    chosen.push({ call, body: query.body(), ticket: { labels, quote, reservation: randomUUID(), sentAt: Date.now() } });
+    chosen.push({
+      call,
+      body: query.body(),
+      receipt: { labels, quote, reservation: randomUUID(), sentAt: Date.now() },
+    });
   }
   if (chosen.length === 0) throw budgetUsedUp(budget ?? 0, cheapest);
   return chosen;
@@ -87,22 +91,22 @@ export async function runBatch(
 ): Promise<Fate[]> {
   const { channel } = (placed[0] as PlacedCall).call;
   const { client, model } = channel;
-  const tickets = placed.map(({ ticket }) => ticket);
+  const receipts = placed.map(({ receipt }) => receipt);
   const batch: OpenBatch = {
     ...{ tag: randomUUID(), id: null, previous: await client.newest() },
     ...{ model: model.name, base_url: model.base_url, size: placed.length },
   };
-  await journal.note(batch, tickets);
+  await journal.note(batch, receipts);
   const held = await Promise.all(
-    tickets.map(({ reservation, quote }) => store.reserve(reservation, quote.usd, budget)),
+    receipts.map(({ reservation, quote }) => store.reserve(reservation, quote.usd, budget)),
   );
   if (held.includes(false)) {
     await abandonBatch(batch, channel, journal);
     throw new Stopped("budget", "The budget has no room for the next batch. Raise --budget to continue.");
   }
-  const requests = placed.map(({ body: { service_tier: _, ...body }, ticket }, index) => ({
+  const requests = placed.map(({ body: { service_tier: _, ...body }, receipt }, index) => ({
     id: requestId(batch, index),
-    body: withCap(body, ticket.quote),
+    body: withCap(body, receipt.quote),
   }));
   const id = await client.submit(batch, requests);
   if (typeof id !== "string") {
