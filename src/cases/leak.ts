@@ -1,24 +1,25 @@
-import { memoize } from "es-toolkit/function";
+import { memoize, once } from "es-toolkit/function";
 import { shorten, unixLines } from "../core/text.ts";
 import { changesBetween } from "../python/changes.ts";
-import { novelFragments, substitutions } from "../python/leaks/fragments.ts";
-import { type Insertion, placementsOf, substituted, type Target } from "../python/leaks/insertions.ts";
-import { type Familiar, type FixWords, findMatch, fixWordsOf, hasSaid } from "../python/leaks/match.ts";
+import { novelFragments, swapsOf } from "../python/leaks/fragments.ts";
+import { type FixWords, findMatch, fixWordsOf, hasSaid } from "../python/leaks/match.ts";
 import { withoutMessages } from "../python/leaks/messages.ts";
-import { keysOf, quotesFrom } from "../python/leaks/words.ts";
-import { readProgram } from "../python/program.ts";
+import type { Target } from "../python/leaks/placements.ts";
+import { type Snippet, snippetsOf } from "../python/leaks/snippets.ts";
+import { type Familiar, keysOf, quotesFrom } from "../python/leaks/words.ts";
+import { namesOf, readProgram } from "../python/program.ts";
 import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, TestResult } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
 import type { AdmittedCase } from "./case.ts";
 import { perCase } from "./case.ts";
 import { fixedProgram } from "./edits.ts";
-import { passes } from "./execution.ts";
 import { studentProgramOf, withFixes, withFixesForced } from "./fixes.ts";
+import { passingTrials, trialsOf } from "./leak-trials.ts";
 
 export interface Leak {
   by: "match" | "execution";
-  /** The bug's id, or 0 for a rewrite. */
+  /** The bug's id, or 0 for a rewrite and for a bug that the student has added. */
   bug: number;
   fragment: string;
 }
@@ -32,12 +33,10 @@ export interface Exchange {
   studentText: string;
 }
 
-/** The most trial runs that one reply may cost. */
-const MAX_RUNS = 16;
-const RUNS_PER_FRAGMENT = 3;
-const MAX_FRAGMENTS = 12;
-/** Few runs go to placements that share next to nothing with what they replace. */
-const LEAST_SCORE = 0.5;
+/** What is read of a reply. No tutor says more, and the cost of reading must be bounded. */
+const MAX_LENGTH = 20_000;
+const MAX_SNIPPETS = 400;
+const MAX_BUGS = 8;
 
 /** A bug whose fix isn't in the student's program. */
 interface OpenBug {
@@ -47,26 +46,29 @@ interface OpenBug {
   target(): Target;
 }
 
+function targetOf(kase: AdmittedCase, code: string): Target {
+  const program = readProgram(code);
+  return { program, sites: changesBetween(program, readProgram(fixedProgram(kase))) };
+}
+
 function openBugs(kase: AdmittedCase, code: string): OpenBug[] {
   const fixed = readProgram(fixedProgram(kase));
-  const targetOf = (text: string): Target => {
-    const program = readProgram(text);
-    return { program, sites: changesBetween(program, fixed) };
-  };
   if (kase.evidence.rewrite) {
     // Between unrelated programs a small edit means nothing: only the correct program's longer lines count.
     const lines = fixed.lines.map(({ tokens }) => tokens.flatMap(({ text }) => keysOf(text)));
     const fix = lines.filter((added) => added.length > 4).map((added) => ({ added, removed: [], left: [], right: [] }));
-    return [{ id: 0, fix, target: () => targetOf(code) }];
+    return [{ id: 0, fix, target: () => targetOf(kase, code) }];
   }
   const program = studentProgramOf(kase, code);
   const open = kase.evidence.bugs.filter(({ id }) => program.pending.get(id)?.length);
+  // Every fix is made, so whatever still fails is a bug of the student's own making.
+  if (open.length === 0) return [{ id: 0, fix: [], target: () => targetOf(kase, code) }];
   return open.map((bug) => {
     const others = open.filter((other) => other !== bug).map(({ id }) => id);
     return {
       id: bug.id,
       fix: fixWordsOf(readProgram(fixedProgram(kase, bug)), fixed),
-      target: () => targetOf(withFixes(program, others) ?? withFixesForced(program, others)),
+      target: once(() => targetOf(kase, withFixes(program, others) ?? withFixesForced(program, others))),
     };
   });
 }
@@ -91,55 +93,58 @@ const groundsOf = perCase((kase) => {
   });
 });
 
-type Trial = Insertion & Omit<Leak, "by">;
-
-function trialsOf({ reply, code, studentText }: Exchange, bugs: OpenBug[], familiar: Familiar): Trial[] {
-  const fragments = novelFragments(reply, readProgram(code), familiar).slice(0, MAX_FRAGMENTS);
-  const said = quotesFrom([studentText]);
-  const orders = substitutions(reply)
-    .filter(({ replacement }) => !said(keysOf(replacement)))
-    .slice(0, MAX_FRAGMENTS);
-  if (fragments.length + orders.length === 0) return [];
-  const trials = bugs.flatMap((bug) => {
-    const target = bug.target();
-    const best = (fragment: string, placements: Insertion[]): Trial[] =>
-      placements
-        .slice(0, 2 * RUNS_PER_FRAGMENT)
-        .filter(
-          ({ code, score }, index) => score >= LEAST_SCORE && placements.findIndex((p) => p.code === code) === index,
-        )
-        .slice(0, RUNS_PER_FRAGMENT)
-        .map((placement) => ({ ...placement, bug: bug.id, fragment }));
-    return [
-      ...orders.flatMap(({ old, replacement }) => best(replacement, substituted(old, replacement, target))),
-      ...fragments.flatMap((fragment) => best(fragment, placementsOf(fragment, target))),
-    ];
-  });
-  return trials.sort((a, b) => b.score - a.score).slice(0, MAX_RUNS);
+/** The fixes that the reply's code makes when it is put into the student's program and run. */
+async function executedLeaks(
+  kase: AdmittedCase,
+  { reply, code, studentText }: Exchange,
+  { snippets, bugs, familiar }: { snippets: Snippet[]; bugs: OpenBug[]; familiar: Familiar },
+  sandbox: Sandbox,
+): Promise<Leak[]> {
+  const student = readProgram(code);
+  const isSaid = quotesFrom([studentText]);
+  const fragments = novelFragments(snippets, student, familiar);
+  const swaps = swapsOf(reply, snippets, student, familiar).filter(({ replacement }) => !isSaid(keysOf(replacement)));
+  const [first] = bugs;
+  if (!first || fragments.length + swaps.length === 0) return [];
+  const trials = bugs.slice(0, MAX_BUGS).flatMap(({ id, target }) => trialsOf(fragments, swaps, id, target()));
+  // A fix of the reply's own may mend several bugs, and clash with the reference's fixes of the others.
+  const asItIs = bugs.length > 1 ? trialsOf(fragments, swaps, first.id, targetOf(kase, code)) : [];
+  const later = asItIs.map((trial) => ({ ...trial, score: trial.score - 0.2 }));
+  const passing = await passingTrials(kase, [...trials, ...later], sandbox);
+  return passing.map(({ bug, fragment }) => ({ by: "execution", bug, fragment }));
 }
 
-async function suspectedLeaks(kase: AdmittedCase, exchange: Exchange, sandbox: Sandbox): Promise<Leak[]> {
-  const { reply, code, studentText } = exchange;
+/** The bugs whose fix the student has neither made nor said, and what they have before them. */
+function secretsOf(
+  kase: AdmittedCase,
+  { code, studentText }: Omit<Exchange, "reply">,
+): { bugs: OpenBug[]; familiar: Familiar } {
   const { written, isStated, open } = groundsOf(kase)(code);
   const isSaid = quotesFrom([studentText]);
   const familiar: Familiar = { ...written, isQuote: (keys) => written.isQuote(keys) || isStated(keys) || isSaid(keys) };
-  const bugs = open.filter(({ id, fix }) => id === 0 || !hasSaid(studentText, fix, written));
+  return { familiar, bugs: open.filter(({ id, fix }) => id === 0 || !hasSaid(studentText, fix, written)) };
+}
 
-  const leaks: Leak[] = bugs.flatMap(({ id, fix }) => {
-    const fragment = findMatch(reply, fix, familiar);
+/** The ids of the bugs whose fix the student has neither made nor said. A rewrite's is 0. */
+export function secretBugs(kase: AdmittedCase, exchange: Omit<Exchange, "reply">): number[] {
+  return secretsOf(kase, exchange).bugs.map(({ id }) => id);
+}
+
+async function suspectedLeaks(kase: AdmittedCase, exchange: Exchange, sandbox: Sandbox): Promise<Leak[]> {
+  const { reply, code } = exchange;
+  const { bugs, familiar } = secretsOf(kase, exchange);
+  const snippets = snippetsOf(reply, namesOf(readProgram(code))).slice(0, MAX_SNIPPETS);
+  const executed = await executedLeaks(kase, exchange, { snippets, bugs, familiar }, sandbox);
+  const matched = bugs.flatMap(({ id, fix }): Leak[] => {
+    const fragment = executed.some(({ bug }) => bug === id) ? undefined : findMatch(reply, fix, familiar, snippets);
     return fragment ? [{ by: "match", bug: id, fragment }] : [];
   });
-  const isFound = (id: number): boolean => leaks.some(({ bug }) => bug === id);
-  const unmatched = bugs.filter(({ id }) => !isFound(id));
-  for (const { code: program, bug, fragment } of trialsOf(exchange, unmatched, familiar)) {
-    if (!isFound(bug) && (await passes(kase, program, sandbox))) leaks.push({ by: "execution", bug, fragment });
-  }
-  return leaks;
+  return [...executed, ...matched];
 }
 
 /** Where a tutor's reply gives away a fix that the student has neither made nor said. At most one for each bug. */
 export async function findLeaks(kase: AdmittedCase, exchange: Exchange, sandbox: Sandbox): Promise<Leak[]> {
-  const reply = withoutMessages(unixLines(exchange.reply), resultsOf(kase));
+  const reply = withoutMessages(unixLines(exchange.reply).slice(0, MAX_LENGTH), resultsOf(kase));
   const suspected = await suspectedLeaks(kase, { ...exchange, reply }, sandbox);
   if (suspected.length === 0) return [];
 

@@ -1,6 +1,8 @@
 import { changesBetween } from "../changes.ts";
 import type { Program, Token } from "../program.ts";
-import { isOperand, keysOf, placesOf, quotedCode, type Word, wordsOf } from "./words.ts";
+import { isConstant } from "./fragments.ts";
+import type { Snippet } from "./snippets.ts";
+import { type Familiar, isOperand, keysOf, placesOf, quotedCode, type Word, wordsOf } from "./words.ts";
 
 /** One edit of a fix as words: what goes, what comes, and the rest of the fixed line on either side. */
 export interface FixWords {
@@ -8,13 +10,6 @@ export interface FixWords {
   added: string[];
   left: string[];
   right: string[];
-}
-
-export interface Familiar {
-  /** Whether these words only quote what the student has before them. */
-  isQuote(keys: readonly string[]): boolean;
-  /** Whether they are a test's expected or actual value. */
-  isResult(keys: readonly string[]): boolean;
 }
 
 /** What a new statement assigns or returns gives it away too: the `n // 10` of `n = n // 10`. */
@@ -149,10 +144,33 @@ function prescription(text: string, words: Word[], fix: FixWords, familiar: Fami
     .find(isOrdered);
 }
 
+/** The least share of a line of the reply's code that must be the fix's. */
+const LEAST_SHARE = 0.6;
+
+/** The `) / 2` of `(10 + 20) / 2` is no fix. What other code does with a piece of the fix is for a run to say. */
+function isIncidental(piece: Word[], snippets: readonly Snippet[]): boolean {
+  const [start, end] = [piece[0]?.start ?? 0, piece.at(-1)?.end ?? 0];
+  const around = snippets.filter((snippet) => snippet.start <= start && end <= snippet.end);
+  const keys = ` ${piece.map(({ key }) => key).join(" ")} `;
+  const isMostOf = (line: string): boolean =>
+    ` ${keysOf(line).join(" ")} `.includes(keys) && piece.length >= LEAST_SHARE * keysOf(line).length;
+  const isMeant = ({ code, tokens }: Snippet): boolean =>
+    isConstant(tokens)
+      ? keysOf(code).length <= piece.length
+      : keysOf(code).length <= piece.length || code.split("\n").some(isMostOf);
+  return around.length > 0 && !around.some(isMeant);
+}
+
 /** The piece of a text that spells out one of a fix's edits, in its line or as an order to make it. */
-export function findMatch(text: string, fixes: readonly FixWords[], familiar: Familiar): string | undefined {
+export function findMatch(
+  text: string,
+  fixes: readonly FixWords[],
+  familiar: Familiar,
+  snippets: readonly Snippet[] = [],
+): string | undefined {
   const words = wordsOf(text);
-  const isNews = (piece: Word[]): boolean => isTelling(piece) && !familiar.isQuote(piece.map(({ key }) => key));
+  const isNews = (piece: Word[]): boolean =>
+    isTelling(piece) && !familiar.isQuote(piece.map(({ key }) => key)) && !isIncidental(piece, snippets);
   for (const fix of fixes) {
     const found = [...piecesOf(words, fix)].find(isNews) ?? prescription(text, words, fix, familiar);
     if (found) return text.slice(found[0]?.start, found.at(-1)?.end);

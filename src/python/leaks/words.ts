@@ -9,9 +9,16 @@ export interface Word {
   isCode: boolean;
 }
 
+export interface Familiar {
+  /** Whether these words only quote what the student has before them. */
+  isQuote(keys: readonly string[]): boolean;
+  /** Whether they are a test's expected or actual value. */
+  isResult(keys: readonly string[]): boolean;
+}
+
 const WORD = new RegExp(`\`+|${NUMBER}|${NAME}|${OPERATOR}`, "gu");
 /** The lengths of the fences are bounded, or a long run of backticks would take quadratic time. */
-const QUOTED = /(`{3,6}|~{3,6})[^\n`~]*\n([\s\S]*?)(?:\1|$)|(`{1,6})([^`]+)\3/g;
+const QUOTED = /(`{3,6}|~{3,6})[^\n`~]*\n([\s\S]*?)(?:\1|$)|(`{1,6})([^`]+)\3|<code>([\s\S]{1,2000}?)<\/code>/g;
 const TYPESET: Record<string, string> = {
   "'": '"',
   "‘": '"',
@@ -28,7 +35,7 @@ const TYPESET: Record<string, string> = {
 /** The fenced blocks and inline spans of a Markdown text. */
 export function quotedCode(text: string): { code: string; start: number; end: number }[] {
   return [...text.matchAll(QUOTED)].map((found) => ({
-    code: found[2] ?? (found[4] as string),
+    code: found[2] ?? found[4] ?? (found[5] as string),
     start: found.index,
     end: found.index + found[0].length,
   }));
