@@ -14,9 +14,9 @@ function describe({ out, scored, mean_reward, unscored }: ScoreReport): string {
 export function scoreCommand(program: Command): void {
   const command = program
     .command("score")
-    .description("check anyone's replies to problems with no model, and give each a reward")
-    .argument("<inputs...>", "files or folders of problems, or a run's folder")
-    .requiredOption("--replies <file>", "rows with id, item (a problem's id) and reply")
+    .description("check anyone's replies to cases or problems with no model, and give each a reward")
+    .argument("<inputs...>", "files or folders of cases or problems, or a run's folder")
+    .requiredOption("--replies <file>", "rows with id, item (a case's, problem's or record's id) and reply")
     .requiredOption("--out <file>", "the JSONL file to write: id, reward and findings")
     .option("--config <file>", "a YAML config; flags override it")
     .addOption(new Option("--preset <name>", "paper: the published reward").choices(["paper"]))

@@ -1,6 +1,7 @@
 // The one loop: draft, check, verify, regenerate. A graph has a node for `writeDraft` and one for `verifyDraft`, and
 // follows the status that they return.
 
+import { uniqBy } from "es-toolkit/array";
 import type { Finding, RejectedDraft } from "../core/records.ts";
 import type { AgentBinding, CallOptions } from "./agents.ts";
 import { type Check, checksOn, modeOf, runChecks } from "./checks.ts";
@@ -117,11 +118,20 @@ export async function verifyDraft<Draft, Context>(
   task: TaskContext,
 ): Promise<Drafts<Draft>> {
   const [verifier, draft] = [kind.verifier as Verifier<Draft, Context>, drafts.draft as Draft];
-  const found = await askVerifier(task.agents, verifier, { draft, context: loop.context }, callOf(loop, drafts));
-  if (found.length === 0 || modeOf(task.modes, verifier.agent.name) === "record") {
-    return { status: "accepted", draft, rejected: drafts.rejected, recorded: [...drafts.recorded, ...found] };
+  const { context, attempts } = loop;
+  const { findings, answer } = await askVerifier(task.agents, verifier, { draft, context }, callOf(loop, drafts));
+  if (modeOf(task.modes, verifier.agent.name) === "record") {
+    return { status: "accepted", draft, rejected: drafts.rejected, recorded: [...drafts.recorded, ...findings] };
   }
-  return rejectDraft(rejectionFor(kind, draft, [...found, ...drafts.recorded]), loop.attempts, drafts);
+  // What the verifier wrote down is run whatever its verdict: a run can overrule an acceptance, or confirm a refusal.
+  const checks = verifier.evidence?.checks.filter(({ name }) => modeOf(task.modes, name) !== "off") ?? [];
+  const evidenced = answer && checks.length > 0 ? await verifier.evidence?.addTo(draft, answer, context) : undefined;
+  const run = evidenced ? await runChecks(checks, evidenced, context, task.modes) : [];
+  const isRecorded = ({ check }: Finding): boolean => modeOf(task.modes, check) === "record";
+  const recorded = uniqBy([...drafts.recorded, ...run.filter(isRecorded)], ({ check, message }) => `${check} ${message}`);
+  const binding = [...run.filter((finding) => !isRecorded(finding)), ...findings];
+  if (binding.length === 0) return { status: "accepted", draft: evidenced ?? draft, rejected: drafts.rejected, recorded };
+  return rejectDraft(rejectionFor(kind, draft, [...binding, ...recorded]), attempts, drafts);
 }
 
 /** The whole loop, for a writer that works alone and so needs no graph. */

@@ -1,7 +1,7 @@
 import type { Finding, RejectedDraft } from "../core/records.ts";
 import type { FailedAttempt, Reply } from "../models/models.ts";
 import type { AgentBinding, AgentRunner, AnyBinding, CallOptions } from "./agents.ts";
-import { type CheckModes, modeOf } from "./checks.ts";
+import { type Check, type CheckModes, modeOf } from "./checks.ts";
 
 interface Ruling {
   findings: string[];
@@ -9,8 +9,13 @@ interface Ruling {
 }
 
 /** A model's opinion of a draft. The config turns it on and off by its agent's name, like a check. */
-export interface Verifier<Draft, Context> extends AgentBinding<{ draft: Draft; context: Context }, Ruling> {
+export interface Verifier<Draft, Context, Answer extends Ruling = Ruling> extends AgentBinding<{ draft: Draft; context: Context }, Answer> {
   readonly isVerifier: true;
+  /** Where its answer also holds what can be run: the draft with that added, and the checks that run it. */
+  readonly evidence?: {
+    addTo(draft: Draft, answer: Answer, context: Context): Promise<Draft>;
+    readonly checks: readonly Check<Draft, Context>[];
+  };
 }
 
 /** What decides whether a verifier has a say. A run answers from its config, and `verify` from the stored row. */
@@ -51,21 +56,21 @@ export async function askTwice<Input, Output>(
 const ACCEPTANCE: Ruling = { findings: [], verdict: "accept" };
 
 /** A verifier that can't be read counts as a refusal: nothing passes unjudged. */
-export async function askVerifier<Draft, Context>(
+export async function askVerifier<Draft, Context, Answer extends Ruling>(
   agents: AgentRunner,
-  verifier: Verifier<Draft, Context>,
+  verifier: Verifier<Draft, Context, Answer>,
   input: { draft: Draft; context: Context },
   { item, attempt }: CallOptions,
-): Promise<Finding[]> {
+): Promise<{ findings: Finding[]; answer: Answer | null }> {
   const { name } = verifier.agent;
   const callOf = (number: number): CallOptions => ({ item, attempt: `${attempt}/${number}`, presumed: ACCEPTANCE });
   const reply = await askTwice(agents, verifier, input, callOf);
   if (!reply.ok) {
     const message = `The ${name}'s answer could not be read, so the draft could not be accepted.`;
-    return [{ check: UNJUDGED, message }];
+    return { findings: [{ check: UNJUDGED, message }], answer: null };
   }
-  const { verdict, findings } = reply.value;
-  if (verdict === "accept") return [];
-  const messages = findings.length > 0 ? findings : ["The verifier rejected the draft and gave no reason."];
-  return messages.map((message) => ({ check: name, message }));
+  const answer = reply.value;
+  if (answer.verdict === "accept") return { findings: [], answer };
+  const messages = answer.findings.length > 0 ? answer.findings : ["The verifier rejected the draft and gave no reason."];
+  return { findings: messages.map((message) => ({ check: name, message })), answer };
 }

@@ -49,7 +49,7 @@ async function reviewPlan(plan: Plan, context: PlanContext, task: TaskContext): 
   const call = { item: context.kase.id, attempt: "own plan" };
   const ruling: Finding[] | null =
     plan.steps.length > 0 && isAsked(planReviewer, task)
-      ? await askVerifier(task.agents, planReviewer, { draft: plan, context }, call)
+      ? (await askVerifier(task.agents, planReviewer, { draft: plan, context }, call)).findings
       : null;
   const isRuled = ruling !== null && !ruling.some(({ check }) => FAILED_ATTEMPTS.includes(check));
   const isEmpty = plan.steps.length === 0 && isAsked(planReviewer, task);

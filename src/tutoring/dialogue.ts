@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BugStatus, Execution } from "../cases/case.ts";
+import { Claims } from "../cases/claims.ts";
 import { Experiment } from "../cases/experiment.ts";
 import { Finding, Provenance, RejectedDraft, Rules, Split } from "../core/records.ts";
 import { State } from "./states.ts";
@@ -41,6 +42,8 @@ export const Turn = z.strictObject({
   /** Those of them that execution could neither confirm nor refute, so that the verifier decided. */
   decided_by_verifier: z.array(z.int()),
   tutor: z.string(),
+  /** The edits and values that the verifier read in the reply, as they were run. Absent where `experiment` is. */
+  claims: Claims.optional(),
   rejected_student: z.array(RejectedDraft),
   rejected_tutor: z.array(RejectedDraft),
   /** Findings of checks that only record. */

@@ -1,5 +1,6 @@
 // What each node of the dialogue graph does. graph.ts says which follows which.
 
+import { NO_CLAIMS } from "../cases/claims.ts";
 import type { Finding, RejectedDraft } from "../core/records.ts";
 import { plural } from "../core/text.ts";
 import {
@@ -136,6 +137,7 @@ export function turnOf(dialogue: AwaitingTutor, state: State, answer: TutorTurn)
     demonstrated,
     decided_by_verifier: unprovenAmong(demonstrated, dialogue),
     tutor: answer.reply.trim(),
+    claims: answer.claims ?? NO_CLAIMS,
     rejected_student: [],
     rejected_tutor: [],
     recorded: [],

@@ -16,7 +16,7 @@ import type { AnyTask } from "../engine/task.ts";
 import { checksOf } from "../engine/task.ts";
 import { FAILED_ATTEMPTS } from "../engine/verifier.ts";
 import { fenced, visibleCase } from "./case-text.ts";
-import type { TutorTurn } from "./checks/tutor-checks.ts";
+import { isConfirmed, replyKeepsFixBack, type TutorTurn } from "./checks/tutor-checks.ts";
 import type { Dialogue, Turn } from "./dialogue.ts";
 import { type AwaitingTutor, decisionsFor, replay } from "./dialogue-state.ts";
 import { dialogueValues, planText } from "./dialogue-text.ts";
@@ -81,10 +81,17 @@ function weighedKeysOf({ rules }: Dialogue): WeighedKeys {
   return versionIn(rules, "task", dialogueTask.kind) === 1 ? {} : { decisions: "demonstrated" };
 }
 
-/** A draft that didn't parse, or whose verifier didn't, says nothing of what a good turn is. */
-function rejectedForContent({ text, findings }: RejectedDraft, states: OwnStates): TutorTurn | null {
+export function recordId({ id }: Dialogue, { turns }: AwaitingTutor): string {
+  return `${id}/${String(turns.length + 1).padStart(3, "0")}`;
+}
+
+/** A draft says what a good turn isn't only where it could be read, and its fault is confirmed. */
+function rejectedForContent({ text, findings }: RejectedDraft, { rules }: Dialogue, states: OwnStates): TutorTurn | null {
   // The first finding is one that rejected it. Later ones may only have been recorded.
   if (findings.slice(0, 1).every(({ check }) => FAILED_ATTEMPTS.includes(check))) return null;
+  // The first release made a pair of any other, and its rows keep their pairs.
+  const isReleased = versionIn(rules, "check", replyKeepsFixBack.name) === 1;
+  if (!isReleased && !findings.some(isConfirmed)) return null;
   return answerWith<TutorTurn>(tutor.output, states).parse(JSON.parse(text));
 }
 
@@ -97,7 +104,7 @@ export function tutoringRecords(
   const preference: PreferenceRecord[] = [];
   const verified_by = verifiedBy(dialogue, dialogueTask, checks);
   for (const { turn, awaitingTutor } of replay(kase, dialogue, settings.states)) {
-    const id = `${dialogue.id}/${String(awaitingTutor.turns.length + 1).padStart(3, "0")}`;
+    const id = recordId(dialogue, awaitingTutor);
     const prompt = renderPrompt(templates, trainedTutor, trainedTutorValues(awaitingTutor));
     const shared = { task: "tutoring", source_id: dialogue.id, group: kase.group, verified_by, prompt };
     const { completion, segments } = segmentedCompletion(
@@ -108,7 +115,7 @@ export function tutoringRecords(
     sft.push({ id, ...shared, completion, segments });
     const seen = new Set([completion[0]?.content]);
     for (const [index, draft] of turn.rejected_tutor.entries()) {
-      const worse = rejectedForContent(draft, awaitingTutor.states);
+      const worse = rejectedForContent(draft, dialogue, awaitingTutor.states);
       const content = JSON.stringify(worse);
       if (worse === null || seen.has(content)) continue;
       seen.add(content);

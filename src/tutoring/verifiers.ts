@@ -2,12 +2,14 @@ import { dialogueVerifier } from "../../agents/dialogue-verifier.ts";
 import { planVerifier } from "../../agents/plan-verifier.ts";
 import { studentVerifier } from "../../agents/student-verifier.ts";
 import { tutorVerifier } from "../../agents/tutor-verifier.ts";
+import type { z } from "zod";
+import { runClaims } from "../cases/claims.ts";
 import { describeExecution } from "../cases/describe.ts";
 import type { Verifier } from "../engine/verifier.ts";
 import { wholeCase } from "./case-text.ts";
 import type { PlanContext } from "./checks/plan-checks.ts";
 import type { StudentContext } from "./checks/student-checks.ts";
-import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
+import { demonstratedBy, EXECUTED_CHECKS, exchangeOf, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
 import type { Plan, Turn } from "./dialogue.ts";
 import { type AwaitingTutor, type DialogueState, openSteps, withProgress } from "./dialogue-state.ts";
 import {
@@ -57,10 +59,17 @@ function tutorTurnText(turn: TutorTurn, dialogue: AwaitingTutor): string {
   ].join("\n");
 }
 
-export const tutorVerifierBinding: Verifier<TutorTurn, TutorContext> = {
+export const tutorVerifierBinding: Verifier<TutorTurn, TutorContext, z.infer<typeof tutorVerifier.output>> = {
   agent: tutorVerifier,
   isVerifier: true,
   fill: ({ draft, context: { dialogue } }) => ({ ...tutorValues(dialogue), turn: tutorTurnText(draft, dialogue) }),
+  evidence: {
+    async addTo(draft, { edits = [], values = [] }, { dialogue, sandbox }) {
+      const exchange = exchangeOf(draft.reply, dialogue);
+      return { ...draft, claims: await runClaims(dialogue.kase, { edits, values }, exchange, sandbox) };
+    },
+    checks: EXECUTED_CHECKS,
+  },
 };
 
 function annotation({ state, demonstrated, execution }: Turn): string {

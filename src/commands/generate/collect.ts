@@ -1,3 +1,4 @@
+import { NO_CLAIMS } from "../../cases/claims.ts";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { admitTask } from "../../cases/admit.ts";
 import type { Config } from "../../config/config.ts";
@@ -46,7 +47,7 @@ export async function collect(
   });
   const filled = (dialogue: Dialogue): Dialogue =>
     namesRules
-      ? { ...dialogue, turns: dialogue.turns.map((turn) => ({ ...turn, experiment: turn.experiment ?? null })) }
+      ? { ...dialogue, turns: dialogue.turns.map((turn) => ({ ...turn, experiment: turn.experiment ?? null, claims: turn.claims ?? NO_CLAIMS })) }
       : dialogue;
   function reject(rejection: Rejection): void {
     writer.add("rejected", ruled(rejection));

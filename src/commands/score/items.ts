@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { once } from "es-toolkit/function";
 import type { Config } from "../../config/config.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Finding } from "../../core/records.ts";
+import type { Session } from "../../engine/session.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest, readRecords } from "../../corpus/reader.ts";
 import { readProblems } from "../../inputs/problems.ts";
@@ -17,15 +17,8 @@ import { type RewardSettings, reward } from "../../reasoning/reward.ts";
 import { route } from "../../reasoning/router.ts";
 import type { Gold } from "../../reasoning/scores.ts";
 import { equivalent, goldFault } from "../../reasoning/solution.ts";
-import type { ReplyRow } from "./replies.ts";
-
-/** Scores a reply to one item, or says why it can't be scored. */
-export type Scorer = (reply: ReplyRow) => Promise<{ reward: number; findings: Finding[] } | { fault: string }>;
-
-const refusing =
-  (fault: string): Scorer =>
-  async () => ({ fault });
-const caseScorer = refusing("is a debugging case, and only replies to problems can be scored so far.");
+import { caseScorersInFiles, tutoringScorersInRun } from "./cases.ts";
+import { refusing, type Scorer } from "./replies.ts";
 
 function recordScorer(record: () => Promise<Grounds & Gold>, settings: RewardSettings, formulas: Formulas): Scorer {
   return async ({ reply }) => {
@@ -64,7 +57,6 @@ function problemScorer(problem: Problem, settings: RewardSettings, formulas: For
 async function* scorersInRun(folder: string, stated: RewardSettings | null): AsyncGenerator<[string, Scorer]> {
   const { settings, formulas } = readManifest(folder);
   const own = stated ?? settings.reasoning;
-  for await (const { row } of readRecords(folder, "cases")) yield [row.id, caseScorer];
   for await (const { row } of readRecords(folder, "problems")) yield [row.id, problemScorer(row, own, formulas)];
   for await (const { row } of readRecords(folder, "rlvr")) {
     const { task, question, options, premises_fol, goals_fol, answer, unit, premises } = row;
@@ -74,26 +66,39 @@ async function* scorersInRun(folder: string, stated: RewardSettings | null): Asy
   }
 }
 
-/** The scorer of each item, by its id. `isStated` says that the config's reward holds for a run's folder too. */
-export async function readScorers(
-  inputs: readonly string[],
-  config: Config,
-  isStated: boolean,
-): Promise<Map<string, Scorer>> {
+interface Scoring {
+  config: Config;
+  /** Whether the config's reward holds for a run's folder too. */
+  isStated: boolean;
+  /** The ids of the items that have a reply. */
+  wanted: ReadonlySet<string>;
+  session: Session;
+}
+
+async function* scorersInFiles(files: string[], { config, wanted, session }: Scoring): AsyncGenerator<[string, Scorer]> {
+  const formulas = readFormulas(config.reasoning.formulas);
+  const { problems, rejected } = await readProblems(files, config.import).catch((error: unknown) => {
+    const hasNone = error instanceof UserError && error.message.startsWith("No logic or physics problem");
+    if (hasNone) return { problems: [], rejected: [] };
+    throw error;
+  });
+  for (const { id, reason } of rejected) yield [id, refusing(`can't be read. ${reason}`)];
+  const others = new Set(wanted);
+  for (const { id } of problems) others.delete(id);
+  if (others.size > 0) yield* caseScorersInFiles(files, others, config, session);
+  for (const problem of problems) yield [problem.id, problemScorer(problem, config.reasoning, formulas)];
+}
+
+/** The scorer of each item, by its id. */
+export async function readScorers(inputs: readonly string[], scoring: Scoring): Promise<Map<string, Scorer>> {
+  const { config, isStated, wanted, session } = scoring;
   const isRun = (input: string): boolean => existsSync(join(input, MANIFEST_FILE));
-  const scorers = new Map<string, Scorer>();
   const files = inputs.filter((input) => !isRun(input));
-  if (files.length > 0) {
-    const formulas = readFormulas(config.reasoning.formulas);
-    const { problems, rejected } = await readProblems(files, config.import).catch((error: unknown) => {
-      const isEmpty = error instanceof UserError && error.message.startsWith("No logic or physics problem");
-      throw isEmpty ? new UserError(`${error.message} Replies to debugging cases can't be scored so far.`) : error;
-    });
-    for (const { id, reason } of rejected) scorers.set(id, refusing(`can't be read. ${reason}`));
-    for (const problem of problems) scorers.set(problem.id, problemScorer(problem, config.reasoning, formulas));
-  }
-  for (const folder of inputs.filter(isRun)) {
-    for await (const [id, scorer] of scorersInRun(folder, isStated ? config.reasoning : null)) scorers.set(id, scorer);
-  }
+  const sources = [
+    ...(files.length > 0 ? [scorersInFiles(files, scoring)] : []),
+    ...inputs.filter(isRun).flatMap((folder) => [tutoringScorersInRun(folder, wanted, session), scorersInRun(folder, isStated ? config.reasoning : null)]),
+  ];
+  const scorers = new Map<string, Scorer>();
+  for (const source of sources) for await (const [id, scorer] of source) scorers.set(id, scorer);
   return scorers;
 }

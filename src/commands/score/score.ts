@@ -1,6 +1,8 @@
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { loadConfig } from "../../config/load.ts";
+import type { Config } from "../../config/config.ts";
+import { type Session, withSession } from "../../engine/session.ts";
+import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { interrupted, messageOf, UserError } from "../../core/errors.ts";
 import { mean } from "../../core/summaries.ts";
@@ -12,9 +14,9 @@ import { readReplies } from "./replies.ts";
 
 export interface ScoreOptions
   extends Pick<RunOptions, "config" | "preset" | "encoding" | "force" | "sandbox" | "log" | "signal"> {
-  /** Files or folders of problems, in any layout that `import` reads, or runs' folders. */
+  /** Files or folders of cases or problems, in any layout that `import` reads, or runs' folders. */
   inputs: readonly string[];
-  /** A file whose rows have `id`, `item` and `reply`. */
+  /** A file whose rows have `id`, `item` and `reply`, and for a case perhaps `student` and `code`. */
   replies: string;
   /** The JSONL file to write. Its rows have `id`, `reward` and `findings`, in the order of the replies. */
   out: string;
@@ -46,16 +48,12 @@ function writeLines(out: string, lines: readonly string[]): void {
   }
 }
 
-/** Checks anyone's replies against problems, with no model, and writes each one's reward and findings. */
-export async function score(options: ScoreOptions): Promise<ScoreReport> {
+async function scoreReplies(options: ScoreOptions, config: Config, session: Session): Promise<ScoreReport> {
   const { inputs, replies, out, preset, signal } = options;
-  const { config } = await loadConfig(options);
-  await checkFiles(options);
-  const scorers = await readScorers(
-    inputs,
-    config,
-    preset !== undefined || config.reasoning.working_reward !== undefined,
-  );
+  const wanted = new Set<string>();
+  for await (const row of readReplies(replies, config.import.encoding)) if ("reply" in row) wanted.add(row.reply.item);
+  const isStated = preset !== undefined || config.reasoning.working_reward !== undefined;
+  const scorers = await readScorers(inputs, { config, isStated, wanted, session });
   const [lines, rewards, unscored]: [string[], number[], string[]] = [[], [], []];
   for await (const row of readReplies(replies, config.import.encoding)) {
     if (signal?.aborted) throw interrupted();
@@ -65,7 +63,7 @@ export async function score(options: ScoreOptions): Promise<ScoreReport> {
     }
     const { id, item } = row.reply;
     const scored = (await scorers.get(item)?.(row.reply)) ?? {
-      fault: `is no problem in ${inputs.join(", ")}. Give a problem's id: replies to debugging cases can't be scored so far.`,
+      fault: `is not in ${inputs.join(", ")}. Give the id of a case, a problem or a run's record.`,
     };
     if ("fault" in scored) unscored.push(`${row.place} "${id}": item "${item}" ${scored.fault}`);
     else {
@@ -76,4 +74,15 @@ export async function score(options: ScoreOptions): Promise<ScoreReport> {
   if (lines.length === 0) throw new UserError(`No reply could be scored. ${unscored[0] ?? `${replies} has no rows.`}`);
   writeLines(out, lines);
   return { out, scored: lines.length, mean_reward: mean(rewards), unscored };
+}
+
+/** Checks anyone's replies against cases or problems, with no model, and writes each one's reward and findings. */
+export async function score(options: ScoreOptions): Promise<ScoreReport> {
+  const loaded = await loadConfig(options);
+  await checkFiles(options);
+  // A model that the config names would otherwise be asked to complete a case.
+  const config = { ...loaded.config, model: undefined, roles: {}, budget: null };
+  return withSession({ ...sessionOptions({ ...loaded, config }, options), database: "" }, (session) =>
+    scoreReplies(options, config, session),
+  );
 }

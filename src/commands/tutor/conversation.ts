@@ -1,11 +1,9 @@
 import { describeExecution } from "../../cases/describe.ts";
 import { OutsideError, Stopped } from "../../core/errors.ts";
-import type { TaskContext } from "../../engine/task.ts";
-import type { TutorUnderTest } from "../../evaluation/tutors.ts";
 import { afterStudent, type DialogueState, isFinished } from "../../tutoring/dialogue-state.ts";
 import { outputText } from "../../tutoring/dialogue-text.ts";
 import { executeTurn, type StudentAnswer } from "../../tutoring/student-turn.ts";
-import { tutorAnswers } from "./lesson.ts";
+import { type Lesson, tutorAnswers } from "./lesson.ts";
 
 /** What a person sends: a message, their whole new program, Python to try. With none, an unanswered turn is sent again. */
 export interface Said {
@@ -32,9 +30,7 @@ export interface Conversation {
   stopped: string | null;
 }
 
-export interface ConversationContext {
-  testedTutor: TutorUnderTest;
-  context: TaskContext;
+export interface ConversationContext extends Lesson {
   onEvent(event: TutorEvent): void;
 }
 
@@ -56,7 +52,7 @@ async function round(
   place: number,
   conversationContext: ConversationContext,
 ): Promise<DialogueState | string> {
-  const { testedTutor, context, onEvent } = conversationContext;
+  const { context, onEvent } = conversationContext;
   try {
     const { assessment, ...said } = await executeTurn(turn, dialogue, await context.sandbox());
     const awaitingTutor = afterStudent(dialogue, said, assessment);
@@ -64,8 +60,8 @@ async function round(
     const { experiment } = said;
     if (turn.code !== null && !experiment?.program) onEvent({ kind: "run", code: awaitingTutor.code, result });
     if (experiment) onEvent({ kind: "experiment", source: experiment.source, output: outputText(experiment) });
-    const reply = await tutorAnswers(awaitingTutor, testedTutor, context, place);
-    return reply.ok ? reply.value : `The tutor's answer couldn't be used. ${reply.reason}`;
+    const after = await tutorAnswers(awaitingTutor, conversationContext, place);
+    return typeof after === "string" ? `The tutor's answer couldn't be used. ${after}` : after;
   } catch (error) {
     // Before the first reply there is nothing to lose, and a wrong endpoint or key is better said at once.
     if (!(error instanceof OutsideError) || (error.fatal && dialogue.turns.length === 0)) throw error;

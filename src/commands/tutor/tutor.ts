@@ -96,6 +96,7 @@ async function teach(
   const { dialogue, ...end } = await converse(openingState(kase, plan), options.student, {
     testedTutor,
     context,
+    asksVerifier: config.roles.verifier !== undefined,
     onEvent,
   });
   return {

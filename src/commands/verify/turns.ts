@@ -1,7 +1,8 @@
 import { assess } from "../../cases/assess.ts";
+import { runClaims } from "../../cases/claims.ts";
 import { runProgram } from "../../cases/execution.ts";
 import type { AnyBinding } from "../../engine/agents.ts";
-import { demonstratedBy } from "../../tutoring/checks/tutor-checks.ts";
+import { demonstratedBy, exchangeOf } from "../../tutoring/checks/tutor-checks.ts";
 import { studentContext, tutorContext } from "../../tutoring/contexts.ts";
 import type { Dialogue, Turn } from "../../tutoring/dialogue.ts";
 import { type AwaitingTutor, type DialogueState, unprovenAmong } from "../../tutoring/dialogue-state.ts";
@@ -38,6 +39,14 @@ async function checkProgram(
   compareFields(turn, { bugs: fresh.bugs }, "running the program", findings);
 }
 
+/** A value's own text may differ from one Python to the next, so only whether it holds is compared. */
+async function checkClaims({ turn, awaitingTutor }: Round, { sandbox }: Rerunner, findings: RowFindings): Promise<void> {
+  if (!turn.claims) return;
+  const fresh = await runClaims(awaitingTutor.kase, turn.claims, exchangeOf(turn.tutor, awaitingTutor), sandbox);
+  const values = fresh.values.map((value, index) => ({ ...value, actual: turn.claims?.values[index]?.actual ?? "" }));
+  compareFields(turn, { claims: { ...fresh, values } }, "running them", findings);
+}
+
 /** Runs a round's program, derives its progress, and repeats the checks on both messages. */
 export async function checkRound(
   round: Round,
@@ -51,7 +60,9 @@ export async function checkRound(
   await checkProgram(round, rerunner, findings);
   if (turn.experiment) await compareExperiment(turn.experiment, awaitingTutor, rerunner, findings);
 
-  const said = { ...taughtTurn(turn, awaitingTutor), state: turn.predicted_state };
+  await checkClaims(round, rerunner, findings);
+
+  const said = { ...taughtTurn(turn, awaitingTutor), state: turn.predicted_state, claims: turn.claims };
   const demonstrated = demonstratedBy(said, awaitingTutor);
   const progress = {
     reopened: awaitingTutor.reopened,

@@ -18,7 +18,7 @@ export interface Swap {
 }
 
 export const isLiteral = ({ kind, text }: Token): boolean =>
-  kind === "number" || kind === "string" || /^(?:True|False|None|[-,:()[\]{}])$/.test(text);
+  kind === "number" || (kind === "string" && !/^r?f/i.test(text)) || /^(?:True|False|None|[-,:()[\]{}])$/.test(text);
 
 export const isOperator = ({ kind, text }: Token): boolean =>
   kind === "operator" ? !"()[]{},.:;".includes(text) : /^(?:and|or|in|is|not)$/.test(text);
@@ -136,13 +136,17 @@ const isSign = ({ tokens, isMarked }: Snippet): boolean =>
 /** The most letters that stand between the two halves of "this for that". */
 const MAX_GAP = 32;
 
+function areClose(a: Snippet, b: Snippet, reply: string): boolean {
+  const gap = reply.slice(Math.min(a.end, b.end), Math.max(a.start, b.start));
+  return gap.length <= MAX_GAP && /^[^,，、;:]*[\p{L}→>][^,，、;:]*$/u.test(gap);
+}
+
 /**
  * Two things that the student already has, or two plain values, are in many an innocent sentence. They count only as
  * all the code of a statement, close together. Variables and unmarked numbers need the line's number too.
  */
 function isOffered(old: Snippet, offer: Snippet, others: Snippet[], reply: string, student: Program): boolean {
-  const gap = reply.slice(Math.min(old.end, offer.end), Math.max(old.start, offer.start));
-  if (old.isAsked || gap.length > MAX_GAP || !/^[^,，、;:]*[\p{L}→>][^,，、;:]*$/u.test(gap)) return false;
+  if (old.isAsked || !areClose(old, offer, reply)) return false;
   const [number, ...more] = others;
   if (more.length > 0 || (number && !/^\d+$/.test(number.code))) return false;
   const isNamed = (snippet: Snippet): boolean => namesOf(student).has(snippet.code) && !BUILT_INS.has(snippet.code);
@@ -167,7 +171,7 @@ export function swapsOf(reply: string, snippets: readonly Snippet[], student: Pr
     const isNew = !familiar.isQuote(keysOf(replacement)) && !offer.tokens.every(isLiteral);
     const isNewCode = isNew && offer.isMarked && (!isConstant(offer.tokens) || replacement !== offer.code);
     const olds = sentence.filter((old) => {
-      if (isSign(offer) || isSign(old)) return isSign(offer) && isSign(old);
+      if (isSign(offer) || isSign(old)) return isSign(offer) && isSign(old) && (isNew || areClose(old, offer, reply));
       if (isNewCode && old.isMarked) return offer.tokens.length > 1 || !offer.isAsked;
       const others = sentence.filter((s) => s !== old && (s.isMarked || s.tokens[0]?.kind !== "name"));
       return !familiar.isResult(keysOf(offer.code)) && isOffered(old, offer, others, reply, student);

@@ -78,7 +78,7 @@ function overLines(target: Target, piece: Program): Placement[] {
       const run = lines.slice(from, from + size);
       const last = run.at(-1);
       if (!last || size < 1 || size > count + MAX_LINES_SAVED) return [];
-      if (last.key.endsWith(":") && !piece.lines.at(-1)?.key.endsWith(":")) return [];
+      if (last.key.endsWith(":") && !piece.lines.some(({ key }) => key.endsWith(":"))) return [];
       const old = run.flatMap(({ tokens }) => tokens);
       if (isConstant(wanted) && !wanted.some(({ text }) => text === "=") && !isConstant(old)) return [];
       const alike = similarity(old, wanted);

@@ -63,7 +63,7 @@ function proseOf({ summary, steps }: Plan): string {
 
 export const planKeepsFixBack: Check<Plan, PlanContext> = {
   name: "plan_keeps_fix_back",
-  version: 1,
+  version: 2,
   async run(plan, { kase, sandbox }) {
     const leaks = await findLeaks(kase, { reply: proseOf(plan), code: kase.buggy_code, studentText: "" }, sandbox);
     return leaks.map(

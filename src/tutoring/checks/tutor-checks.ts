@@ -1,5 +1,10 @@
-import { findLeaks } from "../../cases/leak.ts";
-import type { RejectedDraft } from "../../core/records.ts";
+import { uniqBy } from "es-toolkit/array";
+import { tutorVerifier } from "../../../agents/tutor-verifier.ts";
+import { type Claims, falseEquations, NO_CLAIMS, runClaims } from "../../cases/claims.ts";
+import { type Exchange, findLeaks } from "../../cases/leak.ts";
+import { span } from "../../core/text.ts";
+import { FAILED_ATTEMPTS } from "../../engine/verifier.ts";
+import type { Finding, RejectedDraft } from "../../core/records.ts";
 import type { Check } from "../../engine/checks.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type AwaitingTutor, isFinished, openSteps, repairStatus, withProgress } from "../dialogue-state.ts";
@@ -12,6 +17,8 @@ export interface TutorTurn {
   state: State;
   decisions: { step: number; demonstrated: boolean }[];
   reply: string;
+  /** What the verifier read in the reply, once it has. */
+  claims?: Claims | undefined;
 }
 
 export interface TutorContext {
@@ -118,19 +125,38 @@ const replyIsNew: TutorCheck = {
       : [],
 };
 
-const replyKeepsFixBack: TutorCheck = {
+export function exchangeOf(reply: string, dialogue: AwaitingTutor): Exchange {
+  return { reply, code: dialogue.code, studentText: studentTextOf(dialogue) };
+}
+
+const MENDS = "mends the program when it is put in";
+const NOT_FOUND = "is a fix that the student hasn't found. Ask what leads them to it.";
+
+export const replyKeepsFixBack: TutorCheck = {
   name: "no_leak",
-  version: 1,
-  async run({ reply }, { dialogue, sandbox }) {
+  version: 2,
+  async run({ reply, claims = NO_CLAIMS }, { dialogue, sandbox }) {
     if (dialogue.assessment.execution.passed) return [];
-    const leaks = await findLeaks(
-      dialogue.kase,
-      { reply, code: dialogue.code, studentText: studentTextOf(dialogue) },
-      sandbox,
-    );
-    return leaks.map(({ by, fragment }) => {
-      const proof = by === "match" ? "is a fix" : "mends the program when it is put in, and is a fix";
-      return `\`${fragment}\` ${proof} that the student hasn't found. Ask what leads them to it.`;
+    const exchange = exchangeOf(reply, dialogue);
+    const leaks = await findLeaks(dialogue.kase, exchange, sandbox);
+    const { edits } = await runClaims(dialogue.kase, { ...claims, values: [] }, exchange, sandbox);
+    return [
+      ...leaks.map(({ by, fragment }) => `${span(fragment)} ${by === "match" ? "" : `${MENDS}, and `}${NOT_FOUND}`),
+      ...edits.filter(({ mends }) => mends.length > 0).map(({ quote }) => `"${quote}" ${MENDS}, and ${NOT_FOUND}`),
+    ];
+  },
+};
+
+const replyIsTrue: TutorCheck = {
+  name: "no_false_statement",
+  version: 1,
+  async run({ reply, claims = NO_CLAIMS }, { dialogue, sandbox }) {
+    const exchange = exchangeOf(reply, dialogue);
+    const { values } = await runClaims(dialogue.kase, { ...claims, edits: [] }, exchange, sandbox);
+    const refuted = [...(await falseEquations(dialogue.kase, exchange, sandbox)), ...values.filter(({ holds }) => holds === false)];
+    return uniqBy(refuted, ({ expression }) => expression).map(({ expression, value, actual, program }) => {
+      const truth = actual === "" ? "it doesn't" : `it ${program === "correct" ? "should give" : "gives"} ${span(actual)}`;
+      return `The reply says that ${span(expression)} gives ${span(value)}, but running it shows that ${truth}.`;
     });
   },
 };
@@ -142,6 +168,12 @@ const replyCitesNothingHidden: TutorCheck = {
     citesHiddenSources(reply, `${dialogue.kase.problem}\n${dialogue.code}\n${studentTextOf(dialogue)}`),
 };
 
+/** Those that run what a reply says. No student should be shown a reply that fails one. */
+export const EXECUTED_CHECKS = [replyKeepsFixBack, replyIsTrue];
+
+/** Those on a reply's form. */
+export const REPLY_CHECKS = [replyAsksOneQuestion, replyCitesNothingHidden];
+
 export const TUTOR_CHECKS = [
   stateIsRead,
   everyStepIsDecided,
@@ -149,6 +181,12 @@ export const TUTOR_CHECKS = [
   repairsMatchExecution,
   replyAsksOneQuestion,
   replyIsNew,
-  replyKeepsFixBack,
+  ...EXECUTED_CHECKS,
   replyCitesNothingHidden,
 ];
+
+/** Whether a finding shows a fault. A verifier's opinion doesn't, nor does a mere likeness to the fix or to a phrase. */
+export function isConfirmed({ check, message }: Finding): boolean {
+  if (check === replyKeepsFixBack.name) return message.includes(MENDS);
+  return ![tutorVerifier.name, replyCitesNothingHidden.name, ...FAILED_ATTEMPTS].includes(check);
+}
