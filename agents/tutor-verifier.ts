@@ -25,7 +25,14 @@ export const tutorVerifier = {
     observations: ruling.shape.observations,
     edits: z.array(z.object({ quote: z.string(), before: z.string(), after: z.string() })).catch([]),
     values: z
-      .array(z.object({ quote: z.string(), expression: z.string(), value: z.string(), program: z.enum(["latest", "correct"]).catch("latest") }))
+      .array(
+        z.object({
+          quote: z.string(),
+          expression: z.string(),
+          value: z.string(),
+          program: z.enum(["latest", "correct"]).catch("latest"),
+        }),
+      )
       .catch([]),
     findings: ruling.shape.findings,
     verdict: ruling.shape.verdict,

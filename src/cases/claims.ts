@@ -53,7 +53,12 @@ function holds({ verdict, actual, message, printed }: TestResult, value: string)
   return verdict === "pass" || isRounded || isPrinted;
 }
 
-async function runValue(kase: AdmittedCase, stated: StatedValue, latest: string, sandbox: Sandbox): Promise<ValueClaim> {
+async function runValue(
+  kase: AdmittedCase,
+  stated: StatedValue,
+  latest: string,
+  sandbox: Sandbox,
+): Promise<ValueClaim> {
   const { quote, expression, value, program } = stated;
   const claim = { quote, expression, value, program };
   const isException = EXCEPTION.test(value);

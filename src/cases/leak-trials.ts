@@ -10,13 +10,13 @@ import { passes } from "./execution.ts";
 /** The most trial runs that one reply may cost. */
 export const MAX_RUNS = 96;
 const MAX_FRAGMENTS = 24;
-const PLACEMENTS_PER_FRAGMENT = 12;
+const PLACEMENTS_PER_FRAGMENT = 36;
 /** A fix in parts is tried with each of the first few parts at its few likeliest places. */
 const MAX_PARTS = 4;
 const PLACEMENTS_PER_PART = 3;
 const LEAST_SCORE = 0.5;
 /** So that every fragment has its best place tried before any has its tenth. */
-const COST_OF_RANK = 0.1;
+const COST_OF_RANK = 0.05;
 
 export interface Trial {
   bug: number;

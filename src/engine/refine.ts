@@ -128,9 +128,13 @@ export async function verifyDraft<Draft, Context>(
   const evidenced = answer && checks.length > 0 ? await verifier.evidence?.addTo(draft, answer, context) : undefined;
   const run = evidenced ? await runChecks(checks, evidenced, context, task.modes) : [];
   const isRecorded = ({ check }: Finding): boolean => modeOf(task.modes, check) === "record";
-  const recorded = uniqBy([...drafts.recorded, ...run.filter(isRecorded)], ({ check, message }) => `${check} ${message}`);
+  const recorded = uniqBy(
+    [...drafts.recorded, ...run.filter(isRecorded)],
+    ({ check, message }) => `${check} ${message}`,
+  );
   const binding = [...run.filter((finding) => !isRecorded(finding)), ...findings];
-  if (binding.length === 0) return { status: "accepted", draft: evidenced ?? draft, rejected: drafts.rejected, recorded };
+  if (binding.length === 0)
+    return { status: "accepted", draft: evidenced ?? draft, rejected: drafts.rejected, recorded };
   return rejectDraft(rejectionFor(kind, draft, [...binding, ...recorded]), attempts, drafts);
 }
 

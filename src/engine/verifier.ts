@@ -3,13 +3,14 @@ import type { FailedAttempt, Reply } from "../models/models.ts";
 import type { AgentBinding, AgentRunner, AnyBinding, CallOptions } from "./agents.ts";
 import { type Check, type CheckModes, modeOf } from "./checks.ts";
 
-interface Ruling {
+export interface Ruling {
   findings: string[];
   verdict: "accept" | "reject";
 }
 
 /** A model's opinion of a draft. The config turns it on and off by its agent's name, like a check. */
-export interface Verifier<Draft, Context, Answer extends Ruling = Ruling> extends AgentBinding<{ draft: Draft; context: Context }, Answer> {
+export interface Verifier<Draft, Context, Answer extends Ruling = Ruling>
+  extends AgentBinding<{ draft: Draft; context: Context }, Answer> {
   readonly isVerifier: true;
   /** Where its answer also holds what can be run: the draft with that added, and the checks that run it. */
   readonly evidence?: {
@@ -71,6 +72,7 @@ export async function askVerifier<Draft, Context, Answer extends Ruling>(
   }
   const answer = reply.value;
   if (answer.verdict === "accept") return { findings: [], answer };
-  const messages = answer.findings.length > 0 ? answer.findings : ["The verifier rejected the draft and gave no reason."];
+  const messages =
+    answer.findings.length > 0 ? answer.findings : ["The verifier rejected the draft and gave no reason."];
   return { findings: messages.map((message) => ({ check: name, message })), answer };
 }

@@ -103,7 +103,7 @@ export function trialTask(testedTutor: Deployment): Task<TrialInput, TrialResult
   const bindings = [matchedStudent.writer, studentVerifierBinding, writer, judgeBinding];
   return {
     kind: "trial",
-    version: 1,
+    version: 2,
     runsPrograms: true,
     bindings,
     expect: (input) => trialExpectation({ bindings }, input, input.plan.steps.length || null),

@@ -50,7 +50,9 @@ export async function itemOfCase(
   sandbox: Sandbox,
 ): Promise<TutoringItem> {
   const assessment = code === null ? null : await assess(kase, code, sandbox);
-  return { dialogue: afterStudent(openingState(kase, { summary: "", steps: [] }), { message: student, code }, assessment) };
+  return {
+    dialogue: afterStudent(openingState(kase, { summary: "", steps: [] }), { message: student, code }, assessment),
+  };
 }
 
 function turnIn(completion: string, { dialogue, taught }: TutoringItem): TutorTurn | null {
@@ -72,13 +74,18 @@ function againstRecord(turn: TutorTurn, { taught }: TutoringItem): Finding[] {
   const isRead = turn.state === taught.state || (advances(turn.state) && advances(taught.state));
   return [
     ...(isRead ? [] : [{ check: "state_is_read", message: `The state is ${taught.state}, not ${turn.state}.` }]),
-    ...(listed(turn) === listed(taught) ? [] : [{ check: "decisions_match", message: `The record's decisions are: ${listed(taught)}.` }]),
+    ...(listed(turn) === listed(taught)
+      ? []
+      : [{ check: "decisions_match", message: `The record's decisions are: ${listed(taught)}.` }]),
   ];
 }
 
 function ofSubstance(reply: string, { dialogue }: TutoringItem): Finding[] {
   const repeated = { check: "reply_is_new", message: "The reply repeats an earlier message." };
-  const empty = { check: "names_something", message: "The reply names nothing from the program, the tests or the student's message." };
+  const empty = {
+    check: "names_something",
+    message: "The reply names nothing from the program, the tests or the student's message.",
+  };
   return [...(repeatsEarlier(reply, dialogue) ? [repeated] : []), ...(namesSomething(reply, dialogue) ? [] : [empty])];
 }
 

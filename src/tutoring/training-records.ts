@@ -86,7 +86,11 @@ export function recordId({ id }: Dialogue, { turns }: AwaitingTutor): string {
 }
 
 /** A draft says what a good turn isn't only where it could be read, and its fault is confirmed. */
-function rejectedForContent({ text, findings }: RejectedDraft, { rules }: Dialogue, states: OwnStates): TutorTurn | null {
+function rejectedForContent(
+  { text, findings }: RejectedDraft,
+  { rules }: Dialogue,
+  states: OwnStates,
+): TutorTurn | null {
   // The first finding is one that rejected it. Later ones may only have been recorded.
   if (findings.slice(0, 1).every(({ check }) => FAILED_ATTEMPTS.includes(check))) return null;
   // The first release made a pair of any other, and its rows keep their pairs.

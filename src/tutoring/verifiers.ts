@@ -1,15 +1,21 @@
+import type { z } from "zod";
 import { dialogueVerifier } from "../../agents/dialogue-verifier.ts";
 import { planVerifier } from "../../agents/plan-verifier.ts";
 import { studentVerifier } from "../../agents/student-verifier.ts";
 import { tutorVerifier } from "../../agents/tutor-verifier.ts";
-import type { z } from "zod";
 import { runClaims } from "../cases/claims.ts";
 import { describeExecution } from "../cases/describe.ts";
 import type { Verifier } from "../engine/verifier.ts";
 import { wholeCase } from "./case-text.ts";
 import type { PlanContext } from "./checks/plan-checks.ts";
 import type { StudentContext } from "./checks/student-checks.ts";
-import { demonstratedBy, EXECUTED_CHECKS, exchangeOf, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
+import {
+  demonstratedBy,
+  EXECUTED_CHECKS,
+  exchangeOf,
+  type TutorContext,
+  type TutorTurn,
+} from "./checks/tutor-checks.ts";
 import type { Plan, Turn } from "./dialogue.ts";
 import { type AwaitingTutor, type DialogueState, openSteps, withProgress } from "./dialogue-state.ts";
 import {

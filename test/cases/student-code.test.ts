@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { assess } from "../../src/cases/assess.ts";
 import { applyFixes } from "../../src/cases/fixes.ts";
 import { findLeaks } from "../../src/cases/leak.ts";
+import { MAX_RUNS } from "../../src/cases/leak-trials.ts";
 import { findSpecialCasing } from "../../src/cases/special-casing.ts";
 import { wrongAttempt } from "../../src/cases/wrong-attempt.ts";
 import { admitted, caseOf, countingSandbox, edited, starter } from "./rig.ts";
@@ -123,10 +124,10 @@ describe("leaks", () => {
   const leaksOf = (reply, more = {}, kase = warmest) =>
     findLeaks(kase, { reply, code: kase.buggy_code, studentText: "", ...more }, sandbox);
 
-  test("the fix is matched however it is spaced, and another fix is found by running it", async () => {
+  test("the fix, however it is spaced, and another fix are both found by running them", async () => {
     expect(await leaksOf("Why not best+1, and `highest = min(temps)`?")).toEqual([
       { by: "execution", bug: 1, fragment: "highest = min(temps)" },
-      { by: "match", bug: 2, fragment: "best+1" },
+      { by: "execution", bug: 2, fragment: "best+1" },
     ]);
   });
 
@@ -189,6 +190,6 @@ describe("leaks", () => {
   test("a reply full of code costs a bounded number of runs", async () => {
     const before = sandbox.runs;
     expect(await leaksOf(Array.from({ length: 200 }, (_, i) => `\`highest = ${i + 5}\``).join(" "))).toEqual([]);
-    expect(sandbox.runs - before).toBeLessThanOrEqual(16);
+    expect(sandbox.runs - before).toBeLessThanOrEqual(MAX_RUNS);
   });
 });

@@ -108,7 +108,7 @@ test("a row that can't be scored is named, and the others are scored", async () 
     { id: 8, item: "pens", reply: "No idea." },
   ]);
   expect(report.unscored).toEqual([
-    expect.stringMatching(/:1 "two-sum".*cases/),
+    expect.stringMatching(/:1 "two-sum".*is not in/),
     expect.stringMatching(/:2: .*"reply"/),
   ]);
   expect(rows).toMatchObject([{ id: "8", reward: 0, findings: [{ check: "format" }] }]);

@@ -1,6 +1,6 @@
-import { NO_CLAIMS } from "../../cases/claims.ts";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { admitTask } from "../../cases/admit.ts";
+import { NO_CLAIMS } from "../../cases/claims.ts";
 import type { Config } from "../../config/config.ts";
 import type { Named, Rejection } from "../../core/records.ts";
 import { loadAnswer, writeAnswer } from "../../corpus/answer-rows.ts";
@@ -47,7 +47,14 @@ export async function collect(
   });
   const filled = (dialogue: Dialogue): Dialogue =>
     namesRules
-      ? { ...dialogue, turns: dialogue.turns.map((turn) => ({ ...turn, experiment: turn.experiment ?? null, claims: turn.claims ?? NO_CLAIMS })) }
+      ? {
+          ...dialogue,
+          turns: dialogue.turns.map((turn) => ({
+            ...turn,
+            experiment: turn.experiment ?? null,
+            claims: turn.claims ?? NO_CLAIMS,
+          })),
+        }
       : dialogue;
   function reject(rejection: Rejection): void {
     writer.add("rejected", ruled(rejection));

@@ -62,9 +62,11 @@ export async function* caseScorersInFiles(
   });
   const stop = runner.stoppedBy();
   if (stop instanceof UserError) throw stop;
-  for (const { id, reason } of [...catalog.rejected, ...catalog.errored]) yield [id, refusing(`can't be used. ${reason}`)];
+  for (const { id, reason } of [...catalog.rejected, ...catalog.errored])
+    yield [id, refusing(`can't be used. ${reason}`)];
   for (const { id } of catalog.cases) yield [id, caseScorer(await catalog.loadCase(id), session)];
   // A corpus keeps one of two equal cases, but each may have replies.
   const repeated = catalog.rejected.filter(({ check }) => check === "duplicate").map(({ id }) => id);
-  if (repeated.length > 0 && repeated.length < wanted.size) yield* caseScorersInFiles(files, new Set(repeated), config, session);
+  if (repeated.length > 0 && repeated.length < wanted.size)
+    yield* caseScorersInFiles(files, new Set(repeated), config, session);
 }

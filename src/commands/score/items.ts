@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { once } from "es-toolkit/function";
 import type { Config } from "../../config/config.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Session } from "../../engine/session.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest, readRecords } from "../../corpus/reader.ts";
+import type { Session } from "../../engine/session.ts";
 import { readProblems } from "../../inputs/problems.ts";
 import { consultExpert, groundsOf } from "../../reasoning/experts.ts";
 import type { Grounds } from "../../reasoning/grounds.ts";
@@ -75,7 +75,10 @@ interface Scoring {
   session: Session;
 }
 
-async function* scorersInFiles(files: string[], { config, wanted, session }: Scoring): AsyncGenerator<[string, Scorer]> {
+async function* scorersInFiles(
+  files: string[],
+  { config, wanted, session }: Scoring,
+): AsyncGenerator<[string, Scorer]> {
   const formulas = readFormulas(config.reasoning.formulas);
   const { problems, rejected } = await readProblems(files, config.import).catch((error: unknown) => {
     const hasNone = error instanceof UserError && error.message.startsWith("No logic or physics problem");
@@ -96,7 +99,12 @@ export async function readScorers(inputs: readonly string[], scoring: Scoring): 
   const files = inputs.filter((input) => !isRun(input));
   const sources = [
     ...(files.length > 0 ? [scorersInFiles(files, scoring)] : []),
-    ...inputs.filter(isRun).flatMap((folder) => [tutoringScorersInRun(folder, wanted, session), scorersInRun(folder, isStated ? config.reasoning : null)]),
+    ...inputs
+      .filter(isRun)
+      .flatMap((folder) => [
+        tutoringScorersInRun(folder, wanted, session),
+        scorersInRun(folder, isStated ? config.reasoning : null),
+      ]),
   ];
   const scorers = new Map<string, Scorer>();
   for (const source of sources) for await (const [id, scorer] of source) scorers.set(id, scorer);

@@ -1,7 +1,6 @@
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../../config/config.ts";
-import { type Session, withSession } from "../../engine/session.ts";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { interrupted, messageOf, UserError } from "../../core/errors.ts";
@@ -9,6 +8,7 @@ import { mean } from "../../core/summaries.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import { hasFields, holdsOnly } from "../../corpus/recognition.ts";
 import { pendingPathOf } from "../../corpus/replacement.ts";
+import { type Session, withSession } from "../../engine/session.ts";
 import { readScorers } from "./items.ts";
 import { readReplies } from "./replies.ts";
 

@@ -3,19 +3,19 @@ import type { Log } from "../../core/log.ts";
 import type { Finding, RejectedDraft } from "../../core/records.ts";
 import type { CallOptions } from "../../engine/agents.ts";
 import { modeOf, runChecks } from "../../engine/checks.ts";
-import { askVerifier } from "../../engine/verifier.ts";
-import { EXECUTED_CHECKS, type TutorTurn } from "../../tutoring/checks/tutor-checks.ts";
-import { tutorContext } from "../../tutoring/contexts.ts";
-import { tutorVerifierBinding } from "../../tutoring/verifiers.ts";
 import type { TaskContext } from "../../engine/task.ts";
+import { askVerifier } from "../../engine/verifier.ts";
 import { deployedPlanner, deployedTutor, planOf, withDecisions } from "../../evaluation/deployed.ts";
 import type { TutorUnderTest } from "../../evaluation/tutors.ts";
 import type { Reply } from "../../models/models.ts";
+import { EXECUTED_CHECKS, type TutorTurn } from "../../tutoring/checks/tutor-checks.ts";
+import { tutorContext } from "../../tutoring/contexts.ts";
 import type { Plan } from "../../tutoring/dialogue.ts";
 import { type AwaitingTutor, afterTurn, type DialogueState, repairStatus } from "../../tutoring/dialogue-state.ts";
 import { turnOf } from "../../tutoring/nodes.ts";
 import { offlinePlan } from "../../tutoring/offline/planner.ts";
 import type { Range } from "../../tutoring/settings.ts";
+import { tutorVerifierBinding } from "../../tutoring/verifiers.ts";
 import { numberedPlan } from "../../tutoring/writers.ts";
 
 /** An unreadable answer is asked for again with no feedback, which would make a prompt that wasn't trained on. */
@@ -77,7 +77,11 @@ async function faultsIn(
 const WITHHELD = "Each reply that it wrote gave a fix away or failed a check of what it states, so none is shown.";
 
 /** The dialogue after the tutor's turn, or why there is none. `place` tells one try at a round from the next. */
-export async function tutorAnswers(dialogue: AwaitingTutor, lesson: Lesson, place: number): Promise<DialogueState | string> {
+export async function tutorAnswers(
+  dialogue: AwaitingTutor,
+  lesson: Lesson,
+  place: number,
+): Promise<DialogueState | string> {
   const binding = deployedTutor(lesson.testedTutor);
   let feedback: RejectedDraft | undefined;
   for (let draft = 1; draft <= DRAFTS; draft++) {

@@ -40,7 +40,11 @@ async function checkProgram(
 }
 
 /** A value's own text may differ from one Python to the next, so only whether it holds is compared. */
-async function checkClaims({ turn, awaitingTutor }: Round, { sandbox }: Rerunner, findings: RowFindings): Promise<void> {
+async function checkClaims(
+  { turn, awaitingTutor }: Round,
+  { sandbox }: Rerunner,
+  findings: RowFindings,
+): Promise<void> {
   if (!turn.claims) return;
   const fresh = await runClaims(awaitingTutor.kase, turn.claims, exchangeOf(turn.tutor, awaitingTutor), sandbox);
   const values = fresh.values.map((value, index) => ({ ...value, actual: turn.claims?.values[index]?.actual ?? "" }));

@@ -31,7 +31,9 @@ function isTraced(tokens: Token[], student: Program): boolean {
 function equationIn(line: string, { isMarked, isAsked }: Snippet, student: Program): Equation | undefined {
   const code = line.replace(/^\s*(?:assert )?/, "").replace(/\s*(?:#\s*)?(?:->|=>|→|⇒)/, " = ");
   const tokens = tokenize(code);
-  const [sign, ...more] = outerTokens(tokens).filter(({ text }) => /^(?:[<>!=]?=|[<>]|and|or|not|in|is|if)$/.test(text));
+  const [sign, ...more] = outerTokens(tokens).filter(({ text }) =>
+    /^(?:[<>!=]?=|[<>]|and|or|not|in|is|if)$/.test(text),
+  );
   if (!sign || more.length > 0 || !/^==?$/.test(sign.text)) return undefined;
   const [left, right] = [tokens.slice(0, tokens.indexOf(sign)), tokens.slice(tokens.indexOf(sign) + 1)];
   if (!isValue(right) || isValue(left)) return undefined;

@@ -152,6 +152,9 @@ function isOffered(old: Snippet, offer: Snippet, others: Snippet[], reply: strin
   const isNamed = (snippet: Snippet): boolean => namesOf(student).has(snippet.code) && !BUILT_INS.has(snippet.code);
   const isValue = ({ tokens }: Snippet): boolean => isConstant(tokens);
   if (isValue(old) !== isValue(offer) && (isNamed(old) || isNamed(offer))) return false;
+  const [was, now] = [old, offer].map(({ tokens }) => ` ${keyOf(tokens)} `) as [string, string];
+  const areNeighbours = student.lines.some(({ key }) => ` ${key} `.includes(was) && ` ${key} `.includes(now));
+  if (areNeighbours && !was.includes(now)) return false;
   if (!isNamed(offer) && (!/^\d+$/.test(offer.code) || reply[offer.start] === "`"))
     return offer.isMarked && old.isMarked;
   const line = tokenize(student.text.split("\n")[Number(number?.code) - 1] ?? "").map(({ key }) => key);

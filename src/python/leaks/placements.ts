@@ -157,11 +157,15 @@ function withinLines(target: Target, { code, isAsked }: Fragment, wanted: Token[
       const isSameCall = old[0]?.key === first.key && first.kind === "name";
       if (isValue && !(isConstant(old) && (isSameCall || (!isAsked && before?.text === "=" && !after)))) return [];
       if (isValue && wanted.every(isLiteral)) return [];
+      // Away from the fault, only a likeness to what it replaces says that an expression is meant for the program.
+      const isAkin = old.some(({ kind, key }) => kind === "name" && wanted.some((token) => token.key === key));
+      if (!isAkin && !isValue && !isFaulty(target, line) && (isAsked || old.length === 0) && !isTail) return [];
       const [start, end] = old.length > 0 ? extentOf(old) : [before?.end ?? line.start, before?.end ?? line.start];
       const ends = Number(old[0]?.key === first.key) + Number(old.at(-1)?.key === last.key);
       const whole = isEdge(before) && isEdge(after) ? 0.3 : 0;
+      const grows = old.length > 0 && keyOf(wanted).startsWith(keyOf(old)) ? 0.2 : 0;
       const near = touches(target, start, end) ? NEAR_FIX : isFaulty(target, line) ? 0.3 : 0;
-      const score = (old.length === 0 ? 0.4 : similarity(old, wanted)) + 0.1 * ends + whole + near;
+      const score = (old.length === 0 ? 0.4 : similarity(old, wanted)) + 0.1 * ends + whole + near + grows;
       const insert = isAppended ? `, ${code}` : from === 0 ? code : ` ${code} `;
       return [{ kind: "tokens" as const, start, end, insert, score }];
     }),

@@ -9,20 +9,26 @@ const SEGMENTER = new Intl.Segmenter("und", { granularity: "word" });
 const LEAST_WORD = 6;
 const LEAST_PHRASE = 7;
 /** A bare `a` or `y` is more often a word than a variable. */
-const LEAST_NAME = 3;
+const LEAST_NAME = 2;
 const NEARLY_ALL = 0.85;
 
 function wordsIn(text: string): string[] {
-  return [...SEGMENTER.segment(text.toLowerCase())].filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment);
+  return [...SEGMENTER.segment(text.toLowerCase())]
+    .filter(({ isWordLike }) => isWordLike)
+    .map(({ segment }) => segment);
 }
 
 /** A character of these scripts says as much as several letters. */
-const lengthOf = (text: string): number => text.replace(/[\p{sc=Han}\p{sc=Hangul}]/gu, "xxx").replace(/['’ ]/g, "").length;
+const lengthOf = (text: string): number =>
+  text.replace(/[\p{sc=Han}\p{sc=Hangul}]/gu, "xxx").replace(/['’ ]/g, "").length;
 
 function phrasesIn(text: string): string[] {
   const words = wordsIn(text);
   const pairs = words.slice(1).map((word, at) => `${words[at]} ${word}`);
-  return [...words.filter((word) => lengthOf(word) >= LEAST_WORD), ...pairs.filter((pair) => lengthOf(pair) >= LEAST_PHRASE)];
+  return [
+    ...words.filter((word) => lengthOf(word) >= LEAST_WORD),
+    ...pairs.filter((pair) => lengthOf(pair) >= LEAST_PHRASE),
+  ];
 }
 
 /** Whether the reply names anything from the program, the tests or the student's message. */
@@ -31,8 +37,10 @@ export function namesSomething(reply: string, { kase, code, said, assessment }: 
   const results = assessment.execution.results.map(({ actual, message }) => `${actual} ${message.split(":")[0]}`);
   const shown = [...kase.tests.flatMap(({ input, expected }) => [input, expected]), ...results];
   const own = [...tokensOf(program), ...shown.flatMap(tokenize)];
-  const names = new Set([...namesOf(program), ...results.join(" ").match(/\w+Error/g) ?? []]);
-  const known = new Set([...own, ...tokenize(said.message).filter(({ kind }) => kind === "number")].map(({ key }) => key));
+  const names = new Set([...namesOf(program), ...(results.join(" ").match(/\w+Error/g) ?? [])]);
+  const known = new Set(
+    [...own, ...tokenize(said.message).filter(({ kind }) => kind === "number")].map(({ key }) => key),
+  );
   const lineCount = code.trimEnd().split("\n").length;
   const isNamed = snippetsOf(reply, names).some(({ tokens, isMarked }) =>
     tokens.some(({ kind, key }) => {

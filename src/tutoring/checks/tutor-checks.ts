@@ -2,10 +2,10 @@ import { uniqBy } from "es-toolkit/array";
 import { tutorVerifier } from "../../../agents/tutor-verifier.ts";
 import { type Claims, falseEquations, NO_CLAIMS, runClaims } from "../../cases/claims.ts";
 import { type Exchange, findLeaks } from "../../cases/leak.ts";
-import { span } from "../../core/text.ts";
-import { FAILED_ATTEMPTS } from "../../engine/verifier.ts";
 import type { Finding, RejectedDraft } from "../../core/records.ts";
+import { span } from "../../core/text.ts";
 import type { Check } from "../../engine/checks.ts";
+import { FAILED_ATTEMPTS } from "../../engine/verifier.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type AwaitingTutor, isFinished, openSteps, repairStatus, withProgress } from "../dialogue-state.ts";
 import { idsText } from "../dialogue-text.ts";
@@ -153,9 +153,13 @@ const replyIsTrue: TutorCheck = {
   async run({ reply, claims = NO_CLAIMS }, { dialogue, sandbox }) {
     const exchange = exchangeOf(reply, dialogue);
     const { values } = await runClaims(dialogue.kase, { ...claims, edits: [] }, exchange, sandbox);
-    const refuted = [...(await falseEquations(dialogue.kase, exchange, sandbox)), ...values.filter(({ holds }) => holds === false)];
+    const refuted = [
+      ...(await falseEquations(dialogue.kase, exchange, sandbox)),
+      ...values.filter(({ holds }) => holds === false),
+    ];
     return uniqBy(refuted, ({ expression }) => expression).map(({ expression, value, actual, program }) => {
-      const truth = actual === "" ? "it doesn't" : `it ${program === "correct" ? "should give" : "gives"} ${span(actual)}`;
+      const truth =
+        actual === "" ? "it doesn't" : `it ${program === "correct" ? "should give" : "gives"} ${span(actual)}`;
       return `The reply says that ${span(expression)} gives ${span(value)}, but running it shows that ${truth}.`;
     });
   },
