@@ -48,7 +48,10 @@ test("replies to cases and to a run's records are scored together", async () => 
   const [first, second] = rowsIn(join(run, "sft/train.jsonl")).filter(({ task }) => task === "tutoring");
   const [before, taught] = [first, second].map(({ completion }) => JSON.parse(completion[0].content));
   const row = { ...kase, evidence: undefined, origins: undefined, tests: ["assert average([11, 22]) == 16.5"] };
-  const cases = saved("cases.jsonl", [{ ...row, id: "mean" }, { ...row, id: "mean-again" }]);
+  const cases = saved("cases.jsonl", [
+    { ...row, id: "mean" },
+    { ...row, id: "mean-again" },
+  ]);
   const leak = { item: "mean", reply: "So is it `total = 0`?" };
   const completion = (changes) => ({ item: second.id, reply: JSON.stringify({ ...taught, ...changes }) });
   const replies = [

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkRound } from "../../src/commands/verify/turns.ts";
 import { converse } from "../../src/commands/tutor/conversation.ts";
+import { checkRound } from "../../src/commands/verify/turns.ts";
 import { tutorUnderTest } from "../../src/evaluation/tutors.ts";
 import { BUILT_IN_CHECKS } from "../../src/registry.ts";
 import { openingState, replay } from "../../src/tutoring/dialogue-state.ts";
@@ -40,7 +40,13 @@ function saying(agent, drafts, modes = {}) {
 }
 
 async function turnsOf(context) {
-  const input = { case: kase, plan: PLAN, profile, mix: mixOf({ correct: 1 }), settings: { max_rounds: 14, attempts: 4 } };
+  const input = {
+    case: kase,
+    plan: PLAN,
+    profile,
+    mix: mixOf({ correct: 1 }),
+    settings: { max_rounds: 14, attempts: 4 },
+  };
   const { value } = await dialogueTask.run("d", input, context);
   return { id: "d", plan: PLAN, profile, turns: value.value.turns, provenance: value.provenance };
 }
@@ -51,7 +57,11 @@ const rules = BUILT_IN_CHECKS.map(({ name, version }) => ({ name: `${name} check
 describe("what the verifier writes down", () => {
   test("is run, overrules its acceptance, and is kept in the turn", () => {
     const [{ rejected_tutor, claims }] = dialogue.turns;
-    expect(rejected_tutor.map(({ findings }) => findings[0].check)).toEqual(["no_leak", "no_false_statement", "tutor_verifier"]);
+    expect(rejected_tutor.map(({ findings }) => findings[0].check)).toEqual([
+      "no_leak",
+      "no_false_statement",
+      "tutor_verifier",
+    ]);
     expect(claims).toMatchObject({ edits: [], values: [{ expression: "average([4])", actual: "5", holds: true }] });
   });
 
@@ -64,7 +74,11 @@ describe("what the verifier writes down", () => {
     async function disagreements(turn) {
       const found = [];
       const [round] = replay(kase, { plan: PLAN, turns: [turn] });
-      const checking = { rerunner: { sandbox: await sharedSandbox(), exact: null }, manifest: { checks: {} }, checks: BUILT_IN_CHECKS };
+      const checking = {
+        rerunner: { sandbox: await sharedSandbox(), exact: null },
+        manifest: { checks: {} },
+        checks: BUILT_IN_CHECKS,
+      };
       await checkRound(round, { ...dialogue, rules }, checking, { disagree: (name) => found.push(name), remark() {} });
       return found;
     }
@@ -77,7 +91,8 @@ describe("what the verifier writes down", () => {
 
 test("only a confirmed fault makes a preference pair, but a released row keeps its pairs", () => {
   const settings = { templates, checks: BUILT_IN_CHECKS, settings: TutoringSettings.parse({}) };
-  const worse = (row) => tutoringRecords(kase, row, settings).preference.map(({ rejected }) => JSON.parse(rejected[0].content).reply);
+  const worse = (row) =>
+    tutoringRecords(kase, row, settings).preference.map(({ rejected }) => JSON.parse(rejected[0].content).reply);
   expect(worse({ ...dialogue, rules })).toEqual([IN_WORDS, FALSE]);
   expect(worse(dialogue)).toEqual([IN_WORDS, FALSE, VAGUE]);
 });

@@ -138,6 +138,7 @@ export function bareCode(prose: string, names: ReadonlySet<string>, offset = 0):
       );
     } else if (clauses.length > 0) {
       for (const [from, to] of readingsOf(clauses)) add(from, to);
+      if (/^(?:not|for|del)$/.test(text)) add(at + 1, clauses[0]?.[1] as number);
       at = (clauses.at(-1)?.[1] as number) - 1;
     } else if (/^(?:and|or|if|elif|in|is|while)$/.test(text)) add(at, at + 1);
     else if (OPERATOR.test(text)) {

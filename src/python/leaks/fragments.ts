@@ -148,7 +148,7 @@ function areClose(a: Snippet, b: Snippet, reply: string): boolean {
 function isOffered(old: Snippet, offer: Snippet, others: Snippet[], reply: string, student: Program): boolean {
   if (old.isAsked || !areClose(old, offer, reply)) return false;
   const [number, ...more] = others;
-  if (more.length > 0 || (number && !/^\d+$/.test(number.code))) return false;
+  if (more.length > 0 || (number && (!/^\d+$/.test(number.code) || reply[number.start] === "`"))) return false;
   const isNamed = (snippet: Snippet): boolean => namesOf(student).has(snippet.code) && !BUILT_INS.has(snippet.code);
   const isValue = ({ tokens }: Snippet): boolean => isConstant(tokens);
   if (isValue(old) !== isValue(offer) && (isNamed(old) || isNamed(offer))) return false;
@@ -199,6 +199,7 @@ export function swapsOf(reply: string, snippets: readonly Snippet[], student: Pr
     return longer.map((line) => ({ old: line.tokens, replacement: code }));
   });
   const swaps = [...orderedSwaps(reply), ...paired, ...alone, ...shortened];
-  const both = swaps.filter(({ old, replacement }) => keyOf(old) !== keyOf(tokenize(replacement)));
-  return [...new Map(both.map((swap) => [`${keyOf(swap.old)}\n${swap.replacement}`, swap])).values()];
+  const isWritten = (old: Token[]): boolean => student.lines.some(({ key }) => ` ${key} `.includes(` ${keyOf(old)} `));
+  const changes = swaps.filter(({ old, replacement }) => isWritten(old) && keyOf(old) !== keyOf(tokenize(replacement)));
+  return [...new Map(changes.map((swap) => [`${keyOf(swap.old)}\n${swap.replacement}`, swap])).values()];
 }

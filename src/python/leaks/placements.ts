@@ -155,7 +155,7 @@ function withinLines(target: Target, { code, isAsked }: Fragment, wanted: Token[
         return [];
       // A worked example has the right value for one test at most. It is a fix only in place of another constant.
       const isSameCall = old[0]?.key === first.key && first.kind === "name";
-      if (isValue && !(isConstant(old) && (isSameCall || (!isAsked && before?.text === "=" && !after)))) return [];
+      if (isValue && !(isConstant(old) && (isSameCall || (/\binf\b/.test(code) && before?.text === "=")))) return [];
       if (isValue && wanted.every(isLiteral)) return [];
       // Away from the fault, only a likeness to what it replaces says that an expression is meant for the program.
       const isAkin = old.some(({ kind, key }) => kind === "name" && wanted.some((token) => token.key === key));
