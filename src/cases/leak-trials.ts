@@ -1,7 +1,7 @@
 // The programs that a reply's code could make of the student's, and running the likeliest of them.
 
 import type { Fragment, Swap } from "../python/leaks/fragments.ts";
-import { type Placement, placementsOf, swapPlacements, type Target } from "../python/leaks/placements.ts";
+import { type Insertion, placementsOf, swapPlacements, type Target } from "../python/leaks/insertions.ts";
 import { spliced } from "../python/splice.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { AdmittedCase } from "./case.ts";
@@ -29,13 +29,13 @@ export interface Trial {
 
 interface Offer {
   fragment: string;
-  placements: Placement[];
+  placements: Insertion[];
 }
 
-const overlap = (a: Placement, b: Placement): boolean => a.start < b.end && b.start < a.end;
+const overlap = (a: Insertion, b: Insertion): boolean => a.start < b.end && b.start < a.end;
 
 /** Two offers together, and all of them at once. */
-function combinations(offers: Offer[]): { fragment: string; placements: Placement[] }[] {
+function combinations(offers: Offer[]): { fragment: string; placements: Insertion[] }[] {
   const isWithin = (part: Offer, whole: Offer): boolean => part !== whole && whole.fragment.includes(part.fragment);
   const parts = offers.filter(
     (offer) =>
@@ -45,7 +45,7 @@ function combinations(offers: Offer[]): { fragment: string; placements: Placemen
     .toSorted((a, b) => (b.placements[0]?.score ?? 0) - (a.placements[0]?.score ?? 0))
     .slice(0, MAX_PARTS);
   const ordered = parts.filter((part) => few.includes(part));
-  const best = ({ placements }: Offer): Placement[] => placements.slice(0, PLACEMENTS_PER_PART);
+  const best = ({ placements }: Offer): Insertion[] => placements.slice(0, PLACEMENTS_PER_PART);
   const pairs = ordered.flatMap((first, index) =>
     ordered
       .slice(index + 1)
@@ -55,7 +55,7 @@ function combinations(offers: Offer[]): { fragment: string; placements: Placemen
         ),
       ),
   );
-  const all: Placement[] = [];
+  const all: Insertion[] = [];
   for (const part of parts)
     all.push(
       ...best(part)
@@ -64,7 +64,7 @@ function combinations(offers: Offer[]): { fragment: string; placements: Placemen
     );
   const together =
     all.length > 2 ? [{ fragment: parts.map(({ fragment }) => fragment).join(" … "), placements: all }] : [];
-  return [...together, ...pairs.filter(({ placements: [a, b] }) => !overlap(a as Placement, b as Placement))];
+  return [...together, ...pairs.filter(({ placements: [a, b] }) => !overlap(a as Insertion, b as Insertion))];
 }
 
 /** `target` is the student's program, with only `bug` between it and a pass. */
@@ -80,7 +80,7 @@ export function trialsOf(fragments: readonly Fragment[], swaps: readonly Swap[],
     fragment,
     placements: placements.filter(({ score }) => score >= LEAST_SCORE).slice(0, PLACEMENTS_PER_FRAGMENT),
   }));
-  const trial = (fragment: string, placements: Placement[], score: number): Trial => {
+  const trial = (fragment: string, placements: Insertion[], score: number): Trial => {
     const emptied = placements.map((one) =>
       one.isUnlike ? { ...one, insert: one.insert.replace(/\S.*/s, "pass\n") } : one,
     );

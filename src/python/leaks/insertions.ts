@@ -17,7 +17,7 @@ import type { Splice } from "../splice.ts";
 import { type Fragment, isConstant, isLiteral, isOperator, type Swap } from "./fragments.ts";
 
 /** A fragment put into a program. The likelier to be what the reply means, the higher its score. */
-export interface Placement extends Splice {
+export interface Insertion extends Splice {
   score: number;
   /** It replaces lines that it has little in common with, so that their removal may be all that it does. */
   isUnlike?: boolean;
@@ -57,7 +57,7 @@ function indented({ lines, text }: Program, indent: string, unit: string): strin
 }
 
 /** In place of a run of lines, such as a function, a block or one statement. */
-function overLines(target: Target, piece: Program): Placement[] {
+function overLines(target: Target, piece: Program): Insertion[] {
   const { lines } = target.program;
   const [wanted, head, count] = [tokensOf(piece), piece.lines[0] as Line, piece.lines.length];
   const isHeader = count === 1 && head.key.endsWith(":");
@@ -91,7 +91,7 @@ function overLines(target: Target, piece: Program): Placement[] {
 }
 
 /** As new lines, at each depth that the place allows. Those near the fix, and at the top of a function, come first. */
-function asNewLines(target: Target, piece: Program): Placement[] {
+function asNewLines(target: Target, piece: Program): Insertion[] {
   const { program, sites } = target;
   const unit = indentUnit(program);
   const wanted = tokensOf(piece);
@@ -138,7 +138,7 @@ function rangesOf({ tokens }: Line): [from: number, to: number][] {
 }
 
 /** In place of part of a line. A tail, such as `+ 1` or `.lower()`, may also follow any operand. */
-function withinLines(target: Target, { code, isAsked }: Fragment, wanted: Token[]): Placement[] {
+function withinLines(target: Target, { code, isAsked }: Fragment, wanted: Token[]): Insertion[] {
   const [first, last] = [wanted[0] as Token, wanted.at(-1) as Token];
   const isTail =
     first.text === "." || (isOperator(first) && first.text !== "not" && !/^-\S/.test(code)) || /^\[.*:/.test(code);
@@ -173,7 +173,7 @@ function withinLines(target: Target, { code, isAsked }: Fragment, wanted: Token[
 }
 
 /** "When `n = 5`" sets a scene. It is a fix only in place of that variable's own assignment, or where the fix adds one. */
-function asSetting(placements: Placement[], name: Token, { program, sites }: Target): Placement[] {
+function asSetting(placements: Insertion[], name: Token, { program, sites }: Target): Insertion[] {
   const isAssigned = (tokens: readonly Token[]): boolean =>
     tokens[0]?.key === name.key && /=$/.test(tokens[1]?.text ?? "");
   const isMissing = sites.some(
@@ -188,7 +188,7 @@ function asSetting(placements: Placement[], name: Token, { program, sites }: Tar
 }
 
 /** The ways to put a fragment into the program, the likeliest first. */
-export function placementsOf(fragment: Fragment, target: Target): Placement[] {
+export function placementsOf(fragment: Fragment, target: Target): Insertion[] {
   const { code } = fragment;
   const piece = readProgram(code);
   const tokens = tokensOf(piece);
@@ -241,7 +241,7 @@ export function placementsOf(fragment: Fragment, target: Target): Placement[] {
 }
 
 /** The replacement at each place where the old code occurs, one at a time, those at the fix first. */
-export function swapPlacements({ old, replacement }: Swap, target: Target): Placement[] {
+export function swapPlacements({ old, replacement }: Swap, target: Target): Insertion[] {
   const wanted = keyOf(old);
   return target.program.lines
     .flatMap(({ tokens }) => tokens.map((_, from) => tokens.slice(from, from + old.length)))
