@@ -189,8 +189,8 @@ export const TUTOR_CHECKS = [
   replyCitesNothingHidden,
 ];
 
-/** Whether a finding shows a fault. A verifier's opinion doesn't, nor does a mere likeness to the fix or to a phrase. */
+/** Whether a finding shows a fault. A verifier's opinion doesn't, nor does a mere likeness to the fix. */
 export function isConfirmed({ check, message }: Finding): boolean {
   if (check === replyKeepsFixBack.name) return message.includes(MENDS);
-  return ![tutorVerifier.name, replyCitesNothingHidden.name, ...FAILED_ATTEMPTS].includes(check);
+  return ![tutorVerifier.name, ...FAILED_ATTEMPTS].includes(check);
 }
