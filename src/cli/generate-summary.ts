@@ -1,7 +1,7 @@
 import { plural, shorten } from "../core/text.ts";
 import type { ReasonCount, Report } from "../corpus/report/report.ts";
 import { LEVEL_MEANINGS, Level } from "../reasoning/answer-row.ts";
-import { DrawnState } from "../tutoring/states.ts";
+import { drawnStates, shareOf } from "../tutoring/states.ts";
 import { changeLines } from "./forecast-summary.ts";
 import { costSentences, percent, section, table, unfinishedLines } from "./layout.ts";
 
@@ -65,15 +65,27 @@ function reasonLines(reasons: ReasonCount[]): string[] {
 
 function mixLines({ mix }: Report): string[] {
   const whole = (share: number): string => (share * 100).toFixed(0);
+  const variants = Object.values(mix);
+  const states = drawnStates(...variants.map(({ accepted }) => accepted));
   const rows = Object.entries(mix)
     .filter(([, { dialogues }]) => dialogues > 0)
     .map(([name, { requested, accepted, intervals }]) => [
       name,
-      ...DrawnState.options.map(
-        (state) => `${whole(requested[state])}→${whole(accepted[state])} (${intervals[state].map(whole).join("-")})`,
+      ...states.map(
+        (state) =>
+          `${whole(shareOf(requested, state))}→${whole(shareOf(accepted, state))} (${intervals[state]?.map(whole).join("-")})`,
       ),
     ]);
-  return rows.length === 0 ? [] : table([["", ...DrawnState.options], ...rows]);
+  if (rows.length === 0) return [];
+  // Rows that an earlier release made had no limit.
+  const limit =
+    variants.every(({ max_stall, longest_stall }) => longest_stall <= (max_stall ?? 0)) && variants[0]?.max_stall;
+  const redraws = variants.reduce((sum, variant) => sum + (variant.redraws ?? 0), 0);
+  return [
+    ...table([["", ...states], ...rows]),
+    ...(limit ? [`max_stall is ${limit}. Like the round cap, it raises the share of advancing turns.`] : []),
+    ...(redraws > 0 ? [`Drawn again at no cost: ${plural(redraws, "draw")} that couldn't have finished.`] : []),
+  ];
 }
 
 function catchLines({ checks }: Report): string[] {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { MixOptions } from "../commands/mix/mix.ts";
 import { act } from "./act.ts";
 import { forceFlag, wholeNumber, withJsonFlag } from "./flags.ts";
@@ -10,6 +10,8 @@ export function mixCommand(program: Command): void {
     .option("--steps <n>", "assume plans of this many steps, one demonstrated a turn (default: 5)", wholeNumber(1))
     .option("--from <dir>", "use the rates measured in this run instead")
     .option("--config <file>", "a YAML config whose tutoring section has the variants")
+    .option("--fit <file>", "estimate a learner from transcripts with labelled states; with --from, compare that run")
+    .addOption(new Option("--preset <name>", "paper: predict the published method").choices(["paper"]))
     .option("--max-rounds <n>", "the round cap (default: 14)", wholeNumber(2))
     .option("--calibrate", "find what to draw from so that the accepted dialogues have the requested mix")
     .option("--out <file>", "write the config, with those probabilities, for generate --config")

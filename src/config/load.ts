@@ -3,7 +3,7 @@ import { UserError } from "../core/errors.ts";
 import type { SettingsSource } from "../core/settings-file.ts";
 import { parseSettings, readYaml } from "../core/settings-file.ts";
 import type { RegisteredCheck } from "../engine/checks.ts";
-import { loadTemplates, type Templates } from "../engine/prompts.ts";
+import { loadTemplates, type Templates, withPlaceholder } from "../engine/prompts.ts";
 import type { SessionOptions } from "../engine/session.ts";
 import { PROMPTS, switchableNames } from "../registry.ts";
 import { withVoice } from "../tutoring/voice.ts";
@@ -66,6 +66,8 @@ export async function loadConfig(options: RunOptions): Promise<LoadedConfig> {
   const { config: given = {}, preset } = options;
   const source = typeof given === "string" ? readYaml(given) : { values: given, place: () => "config" };
   const stated = parse(source, preset);
+  // Once parsed, variants that spell out the built-in ones can't be told from them.
+  if ((source.values as ConfigInput | null)?.tutoring?.variants) stated.tutoring.max_stall ??= null;
   const config = withOptions(typeof given === "string" ? withPathsFrom(given, stated) : stated, options);
   const checks = await checksWith(config.plugins);
   const names = switchableNames(checks);
@@ -77,7 +79,9 @@ export async function loadConfig(options: RunOptions): Promise<LoadedConfig> {
 
 /** The templates that a config asks for, with their placeholders checked. */
 export function templatesOf(config: Config): Templates {
-  return withVoice(loadTemplates(PROMPTS, config.prompts), config.tutoring);
+  const templates = withVoice(loadTemplates(PROMPTS, config.prompts), config.tutoring);
+  // A user's template may be older than their states, and its agent must still learn of them.
+  return Object.keys(config.tutoring.states).length > 0 ? withPlaceholder(templates, PROMPTS, "states") : templates;
 }
 
 /** What the config and a command's options say of its session. */

@@ -23,7 +23,7 @@ export function overPaperPreset(stated: ConfigInput): ConfigInput {
   const min = Math.min(PAPER_LEAST_STEPS, steps?.max ?? PAPER_LEAST_STEPS);
   return {
     ...stated,
-    tutoring: { ...stated.tutoring, plan_steps: { min, ...steps } },
+    tutoring: { max_stall: null, recover: false, ...stated.tutoring, plan_steps: { min, ...steps } },
     checks: { ...Object.fromEntries(OUR_CHECKS.map((name) => [name, "off" as const])), ...stated.checks },
     reasoning: { disputed_gold: "keep", depth: "counted", working_reward: null, ...stated.reasoning },
   };

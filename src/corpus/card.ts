@@ -85,7 +85,9 @@ function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests
     })),
     dataset_info: configs.map(({ kind }) => ({
       config_name: kind,
-      features: columnTypesOf(DATA_FILES[kind].row).filter(({ name }) => namesRules || name !== "rules"),
+      features: columnTypesOf(DATA_FILES[kind].row).filter(
+        ({ name }) => namesRules || !["rules", "draws"].includes(name),
+      ),
     })),
   };
   return `---\n${stringify(metadata, { version: "1.1" })}---`;

@@ -42,6 +42,7 @@ export async function loadDialogue(
     profile: profile.value,
     turns: [...dialogue.value.turns],
     attempt: dialogue.rejected.length + 1,
+    ...(dialogue.value.draws && { draws: [...dialogue.value.draws] }),
     rejected_plans: plan.rejected,
     rejected_dialogues: dialogue.rejected,
     recorded: [...plan.recorded, ...profile.recorded, ...dialogue.recorded],

@@ -14,7 +14,7 @@ import { type AnyTask, checksOf, playedBindings, type Task, type TaskContext } f
  */
 export type Dependencies = Required<Pick<StoredOutcome, "fingerprint" | "rules">> & {
   /** The input's hashes under the first release's defaults, where those were others. */
-  formerly?: Fingerprint;
+  formerly?: Partial<Fingerprint>;
 };
 
 /** The prompts that a task's models will be sent, by name. */
@@ -62,7 +62,9 @@ export function dependenciesOf<Input extends object>(
   for (const { name } of [...checks, ...task.bindings.map(({ agent }) => agent)]) {
     if (modeOf(modes, name) !== "on") fingerprint[`${name} check`] = modeOf(modes, name);
   }
-  const formerly = mapValues(task.formerInput?.(input) ?? {}, (value) => contentHash(value));
+  const formerly = mapValues(task.formerInput?.(input) ?? {}, (value) =>
+    value === undefined ? value : contentHash(value),
+  );
   return { fingerprint, rules: rulesOf(task, context), formerly };
 }
 

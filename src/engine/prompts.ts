@@ -68,6 +68,19 @@ export function addendumKey(name: string): string {
   return `${name} addendum`;
 }
 
+/** Adds a placeholder to the end of the first message of each template that may use it and doesn't. */
+export function withPlaceholder(templates: Templates, known: readonly Prompted[], input: string): Templates {
+  const completed = known
+    .filter(({ inputs }) => inputs.includes(input))
+    .map(({ name }) => {
+      const text = templateOf(templates, name);
+      if ([...text.matchAll(PLACEHOLDER)].some((match) => match[1] === input)) return [name, text];
+      const end = USER_MARK.exec(text)?.index ?? text.length;
+      return [name, `${text.slice(0, end).trimEnd()}{{${input}}}\n\n${text.slice(end)}`.trim()];
+    });
+  return { ...templates, ...Object.fromEntries(completed) };
+}
+
 function templateOf(templates: Templates, name: string): string {
   const template = templates[name];
   if (template === undefined) throw new UserError(`The prompt ${name}.md is missing.`);

@@ -51,7 +51,7 @@ export interface Task<Input extends object, Value> {
   /** Whether it runs programs, so that the sandbox's limits and image can change its outcome. */
   readonly runsPrograms?: true;
   run(id: string, input: Input, context: TaskContext): Promise<Outcome<Value>>;
-  /** Those keys of the input that the first release's defaults gave other values. Such a change is the release's. */
+  /** Those keys of the input that the first release's defaults gave other values, or none. Such a change is the release's. */
   formerInput?(input: Input): Record<string, unknown>;
   /** Without it, each agent is expected to be asked once, about the whole input. */
   expect?(input: Input): Expectation;

@@ -6,6 +6,8 @@ import { type Check, type CheckModes, modeOf } from "./checks.ts";
 export interface Ruling {
   findings: string[];
   verdict: "accept" | "reject";
+  /** Of a dialogue: the first turn at fault. */
+  turn?: number | null;
 }
 
 /** A model's opinion of a draft. The config turns it on and off by its agent's name, like a check. */
@@ -17,6 +19,8 @@ export interface Verifier<Draft, Context, Answer extends Ruling = Ruling>
     addTo(draft: Draft, answer: Answer, context: Context): Promise<Draft>;
     readonly checks: readonly Check<Draft, Context>[];
   };
+  /** For a caller that needs more of the ruling than its findings. */
+  onRuling?(ruling: Ruling): void;
 }
 
 /** What decides whether a verifier has a say. A run answers from its config, and `verify` from the stored row. */
@@ -71,6 +75,7 @@ export async function askVerifier<Draft, Context, Answer extends Ruling>(
     return { findings: [{ check: UNJUDGED, message }], answer: null };
   }
   const answer = reply.value;
+  verifier.onRuling?.(answer);
   if (answer.verdict === "accept") return { findings: [], answer };
   const messages =
     answer.findings.length > 0 ? answer.findings : ["The verifier rejected the draft and gave no reason."];

@@ -64,12 +64,15 @@ export async function findCaseSource(
   const shaped = Object.entries(manifest.templates).filter(
     ([name]) => name !== generalTutor.name && name !== judge.name,
   );
-  const settings = overlaid(manifest.settings.tutoring, tutoring, TutoringSettings.parse({}));
+  const ofRun = manifest.settings.tutoring;
+  const laid = overlaid(ofRun, tutoring, TutoringSettings.parse({}));
+  // A run's transitions go with its own variants.
+  const { transitions } = laid.variants === tutoring.variants ? tutoring : laid;
   return {
     inputs,
     run,
-    templates: withVoice(overlaid(Object.fromEntries(shaped), templates, loadTemplates([])), settings),
-    tutoring: settings,
+    templates: withVoice(overlaid(Object.fromEntries(shaped), templates, loadTemplates([])), laid),
+    tutoring: { ...laid, transitions, states: { ...ofRun.states, ...tutoring.states } },
   };
 }
 

@@ -8,10 +8,11 @@ import type { Plan, Profile } from "../tutoring/dialogue.ts";
 import { openingState } from "../tutoring/dialogue-state.ts";
 import { dialogueExpectation, preparationExpectation } from "../tutoring/expectation.ts";
 import { runDialogue } from "../tutoring/graph.ts";
+import type { Transitions } from "../tutoring/learner.ts";
 import { endingOf } from "../tutoring/nodes.ts";
 import { offlineTutor } from "../tutoring/offline/tutor.ts";
 import { formerPlanSteps, type Range } from "../tutoring/settings.ts";
-import type { Mix } from "../tutoring/states.ts";
+import type { Mix, OwnStates } from "../tutoring/states.ts";
 import { planVerifierBinding, studentVerifierBinding } from "../tutoring/verifiers.ts";
 import type { Deployment } from "./deployed.ts";
 import { deployedPlanner, deployedTutor, NO_PLAN, planOf, withDecisions } from "./deployed.ts";
@@ -34,6 +35,8 @@ export interface TrialInput {
   plan: Plan;
   profile: Profile;
   mix: Mix;
+  states?: OwnStates;
+  transitions?: Transitions;
   settings: { max_rounds: number; student_attempts: number };
   template: string | null;
 }
@@ -87,13 +90,13 @@ export function ownPlanTask(testedTutor: Deployment): Task<OwnPlanInput, Reviewe
 /** `steps` is null where there is no plan, or none yet. A bug then takes a step to understand and one to repair. */
 export function trialExpectation(
   task: Pick<AnyTask, "bindings">,
-  { case: kase, mix, settings }: Pick<TrialInput, "case" | "mix" | "settings">,
+  { case: kase, mix, transitions = {}, settings }: Pick<TrialInput, "case" | "mix" | "transitions" | "settings">,
   steps: number | null,
 ): Expectation {
   return dialogueExpectation({ everyRound: task.bindings, once: [] }, kase, {
     steps: steps ?? 2 * Math.max(1, kase.evidence.bugs.length),
-    mix,
-    settings: { max_rounds: settings.max_rounds, attempts: 1 },
+    learner: { mix, transitions, maxStall: null },
+    ...{ maxRounds: settings.max_rounds, attempts: 1, recover: false },
   });
 }
 
@@ -107,9 +110,11 @@ export function trialTask(testedTutor: Deployment): Task<TrialInput, TrialResult
     runsPrograms: true,
     bindings,
     expect: (input) => trialExpectation({ bindings }, input, input.plan.steps.length || null),
-    async run(item, { case: kase, student, plan, profile, mix, settings }, task) {
-      const ended = await runDialogue(openingState(kase, plan), settings.max_rounds, {
-        ...{ task, sandbox: await task.sandbox(), item: student, profile, mix, attempts: 1 },
+    async run(item, { case: kase, student, plan, profile, mix, states, transitions = {}, settings }, task) {
+      const ended = await runDialogue(openingState(kase, plan, states), settings.max_rounds, {
+        ...{ task, sandbox: await task.sandbox(), item: student, profile, attempts: 1 },
+        // Every tutor meets the same states, so none is drawn for the sake of its progress.
+        ...{ learner: { mix, transitions, maxStall: null }, recover: false },
         student: { ...matchedStudent, attempts: settings.student_attempts },
         tutor: { writer, attempts: 1, item },
       });

@@ -89,7 +89,7 @@ export function earlierAttemptText(rejected: RejectedDraft | undefined): string 
   const faults = rejected?.findings.filter(({ check }) => check !== "round_cap") ?? [];
   if (faults.length === 0) return "";
   const reasons = shorten(faults.map(({ message }) => message).join(" "), NOTE_LENGTH);
-  return `\n<note>\nThis dialogue starts afresh, and nobody in it knows of an earlier attempt. That one was rejected: ${reasons}\n</note>\n`;
+  return `\n<note>\nNobody in this dialogue knows of an earlier attempt at it, which was rejected: ${reasons}\n</note>\n`;
 }
 
 export function focusText(dialogue: DialogueState): string {

@@ -51,10 +51,25 @@ export const Turn = z.strictObject({
 });
 export type Turn = z.infer<typeof Turn>;
 
+/** The states that were drawn for the rounds ahead. A later draw replaces it from its own round on. */
+export const Draw = z.strictObject({
+  attempt: z.int(),
+  /** That of the first state. The last is the cap's. */
+  round: z.int(),
+  /** The advancing turns that the dialogue needed then. */
+  needed: z.int(),
+  /** Whether it took the place of a doomed draw. */
+  redrawn: z.boolean(),
+  states: z.array(State),
+});
+export type Draw = z.infer<typeof Draw>;
+
 /** What a rejected attempt at a dialogue keeps as its text. `failed` holds the drafts of the turn that ended it. */
 export interface RejectedDialogue {
   turns: readonly Turn[];
   failed: RejectedDraft[];
+  /** This attempt's. The first release recorded none. */
+  draws?: readonly Draw[];
 }
 
 export function dialogueId(caseId: string, variant: string): string {
@@ -78,6 +93,8 @@ export const Dialogue = z.strictObject({
   turns: z.array(Turn),
   /** Which attempt at the dialogue this is, from 1. The states are drawn from it. */
   attempt: z.int(),
+  /** Those of every attempt, in order. The first release recorded none. */
+  draws: z.array(Draw).optional(),
   rejected_plans: z.array(RejectedDraft),
   rejected_dialogues: z.array(RejectedDraft),
   /** What checks that only record found in the plan, the profile or the whole dialogue. */

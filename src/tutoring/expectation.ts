@@ -1,10 +1,11 @@
+import { memoize } from "es-toolkit/function";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { AnyBinding } from "../engine/agents.ts";
 import type { Expectation } from "../engine/task.ts";
 import { wholeCase } from "./case-text.ts";
+import type { Learner } from "./learner.ts";
 import { paceOfSteps } from "./mix/pace.ts";
-import { predict } from "./mix/predict.ts";
-import type { Mix } from "./states.ts";
+import { type Limits, predict } from "./mix/predict.ts";
 
 /** In characters: a case that hasn't been read yet, a plan with a profile and results, and one round of history. */
 const USUAL_CASE = 1500;
@@ -24,20 +25,24 @@ export function preparationExpectation(bindings: readonly AnyBinding[], kase: Ad
   return { calls: each(bindings, 1), promptLength: lengthOf(kase) };
 }
 
-export interface DialogueShape {
+export interface DialogueShape extends Limits {
   steps: number;
-  mix: Mix;
-  settings: { max_rounds: number; attempts: number };
+  learner: Learner;
 }
+
+/** A run has few shapes, and many dialogues of each. */
+const predictionFor = memoize(
+  ({ learner, steps, ...limits }: DialogueShape) => predict(learner, paceOfSteps(steps), limits),
+  { getCacheKey: (shape) => JSON.stringify(shape) },
+);
 
 export function dialogueExpectation(
   bindings: { everyRound: readonly AnyBinding[]; once: readonly AnyBinding[] },
   kase: AdmittedCase | null,
   shape: DialogueShape,
 ): Expectation {
-  const { max_rounds: maxRounds, attempts } = shape.settings;
-  const predicted = predict(shape.mix, paceOfSteps(shape.steps), { maxRounds, attempts });
-  const rounds = predicted.rounds_played / predicted.attempts;
+  const predicted = predictionFor(shape);
+  const rounds = predicted.attempts === 0 ? 0 : predicted.rounds_played / predicted.attempts;
   return {
     calls: { ...each(bindings.everyRound, predicted.rounds_played), ...each(bindings.once, 1) },
     promptLength: lengthOf(kase) + USUAL_SCENE + (USUAL_ROUND * rounds) / 2,

@@ -9,7 +9,9 @@ import { isFinished } from "./dialogue-state.ts";
 import {
   type DialogueGraphState,
   type DialogueSetup,
+  drawStates,
   rejectAttempt,
+  resumeFrom,
   verifyDialogue,
   verifyStudent,
   verifyTutor,
@@ -53,46 +55,51 @@ export const profileGraph = lazyGraph<Preparation<Profile>, PreparationSetup<Pro
   },
 );
 
+const afterDraw = ({ canGoOn }: DialogueGraphState): string => (canGoOn ? "play" : "out_of_rounds");
 const afterStudentDraft = ({ studentDrafts }: DialogueGraphState): string => studentDrafts.status;
 const afterAttempt = ({ dialogueDrafts }: DialogueGraphState): string => dialogueDrafts.status;
 
-function afterTutorDraft({ tutorDrafts, dialogue, maxRounds }: DialogueGraphState): string {
+function afterTutorDraft({ tutorDrafts, dialogue }: DialogueGraphState): string {
   if (tutorDrafts.status !== "accepted") return tutorDrafts.status;
-  if (isFinished(dialogue)) return "finish";
-  return dialogue.turns.length < maxRounds ? "next_round" : "failed";
+  return isFinished(dialogue) ? "finish" : "next_round";
 }
 
-/** Rounds of student and tutor until the dialogue is finished. An attempt that can't go on starts again. */
+/** Rounds of student and tutor until the dialogue is finished. An attempt that fails goes back to the turn at fault. */
 export const dialogueGraph = lazyGraph<DialogueGraphState, DialogueSetup>(({ Annotation, StateGraph, START, END }) => {
   const state = Annotation.Root({
     dialogue: Annotation<DialogueGraphState["dialogue"]>,
+    draws: Annotation<DialogueGraphState["draws"]>,
     studentDrafts: Annotation<DialogueGraphState["studentDrafts"]>,
     tutorDrafts: Annotation<DialogueGraphState["tutorDrafts"]>,
     dialogueDrafts: Annotation<DialogueGraphState["dialogueDrafts"]>,
     firstTurnAttempt: Annotation<number>,
+    isFirstTurnFaulted: Annotation<boolean>,
     maxRounds: Annotation<number>,
+    canGoOn: Annotation<boolean>,
   });
   const fromStudent = { regenerate: "student", accepted: "tutor", failed: "reject_attempt" } as const;
   const fromTutor = {
     regenerate: "tutor",
-    next_round: "student",
+    next_round: "draw",
     finish: "dialogue_verifier",
     failed: "reject_attempt",
   } as const;
   return new StateGraph(state)
+    .addNode("draw", node(drawStates))
     .addNode("student", node(writeStudent))
     .addNode("student_verifier", node(verifyStudent))
     .addNode("tutor", node(writeTutor))
     .addNode("tutor_verifier", node(verifyTutor))
     .addNode("dialogue_verifier", node(verifyDialogue))
     .addNode("reject_attempt", node(rejectAttempt))
-    .addEdge(START, "student")
+    .addEdge(START, "draw")
+    .addConditionalEdges("draw", afterDraw, { play: "student", out_of_rounds: "reject_attempt" })
     .addConditionalEdges("student", afterStudentDraft, { ...fromStudent, verify: "student_verifier" })
     .addConditionalEdges("student_verifier", afterStudentDraft, fromStudent)
     .addConditionalEdges("tutor", afterTutorDraft, { ...fromTutor, verify: "tutor_verifier" })
     .addConditionalEdges("tutor_verifier", afterTutorDraft, fromTutor)
-    .addConditionalEdges("dialogue_verifier", afterAttempt, { regenerate: "student", accepted: END, failed: END })
-    .addConditionalEdges("reject_attempt", afterAttempt, { regenerate: "student", failed: END })
+    .addConditionalEdges("dialogue_verifier", afterAttempt, { regenerate: "draw", accepted: END, failed: END })
+    .addConditionalEdges("reject_attempt", afterAttempt, { regenerate: "draw", failed: END })
     .compile();
 });
 
@@ -101,6 +108,6 @@ export function runDialogue(
   maxRounds: number,
   setup: DialogueSetup,
 ): Promise<DialogueGraphState> {
-  const drafts = { studentDrafts: NO_DRAFTS, tutorDrafts: NO_DRAFTS, dialogueDrafts: NO_DRAFTS };
-  return dialogueGraph.run({ dialogue, ...drafts, firstTurnAttempt: 1, maxRounds }, setup);
+  const first = { draws: [], firstTurnAttempt: 1, isFirstTurnFaulted: false, maxRounds, canGoOn: true };
+  return dialogueGraph.run({ ...resumeFrom(dialogue, dialogue.turns, NO_DRAFTS), ...first }, setup);
 }

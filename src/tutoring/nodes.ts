@@ -20,7 +20,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { StudentContext } from "./checks/student-checks.ts";
 import { demonstratedBy, type TutorContext, type TutorTurn } from "./checks/tutor-checks.ts";
 import { studentContext, tutorContext } from "./contexts.ts";
-import type { Profile, RejectedDialogue, Turn } from "./dialogue.ts";
+import type { Draw, Profile, RejectedDialogue, Turn } from "./dialogue.ts";
 import {
   type AwaitingTutor,
   afterStudent,
@@ -29,17 +29,23 @@ import {
   isFinished,
   openingState,
   openSteps,
+  replay,
   unprovenAmong,
 } from "./dialogue-state.ts";
 import { idsText } from "./dialogue-text.ts";
-import { type Mix, type State, stateAt } from "./states.ts";
+import { type Drawing, drawAhead, isDoomed, stateAt } from "./draws.ts";
+import type { Learner } from "./learner.ts";
+import type { State } from "./states.ts";
 import type { ExecutedTurn, StudentAnswer } from "./student-turn.ts";
 
-type Transcript = { turns: readonly Turn[] };
+/** Only what the first release stored has no draws. */
+export type Transcript = { turns: readonly Turn[]; draws?: readonly Draw[] };
 
 export type DialogueGraphState = {
   /** This attempt's finished rounds. */
   dialogue: DialogueState;
+  /** Of every attempt so far. */
+  draws: readonly Draw[];
   /** Of the round in hand. */
   studentDrafts: Drafts<ExecutedTurn>;
   tutorDrafts: Drafts<TutorTurn>;
@@ -47,7 +53,11 @@ export type DialogueGraphState = {
   dialogueDrafts: Drafts<Transcript>;
   /** The first student turn depends on no tutor, so attempts share it unless it was what failed. */
   firstTurnAttempt: number;
+  /** Whether the verifier has faulted the first turn, whose student is otherwise told of no earlier attempt. */
+  isFirstTurnFaulted: boolean;
   maxRounds: number;
+  /** Whether the attempt has the rounds, and the draws, to go on. */
+  canGoOn: boolean;
 };
 
 export interface StudentSpec {
@@ -71,7 +81,9 @@ export interface DialogueSetup {
   /** With the seed and the attempt, it decides the states that are drawn. */
   item: string;
   profile: Profile;
-  mix: Mix;
+  learner: Learner;
+  /** Whether doomed draws are drawn again, and a failed attempt keeps its good turns. */
+  recover: boolean;
   student: StudentSpec;
   tutor: TutorSpec;
   /** Of the whole dialogue. */
@@ -88,17 +100,33 @@ interface Round {
   earlierAttempt: RejectedDraft | undefined;
 }
 
-function roundOf({ dialogue, dialogueDrafts }: DialogueGraphState, { task, item, mix }: DialogueSetup): Round {
-  const place = { attempt: dialogueDrafts.rejected.length + 1, round: dialogue.turns.length + 1 };
-  const state = stateAt(mix, { seed: task.agents.seed, item, ...place });
-  return { ...place, state, earlierAttempt: feedbackOn(dialogueDrafts, task) };
+const attemptOf = ({ dialogueDrafts }: DialogueGraphState): number => dialogueDrafts.rejected.length + 1;
+
+/** Comes before every round, and calls no model. */
+export function drawStates(now: DialogueGraphState, { task, item, learner, recover }: DialogueSetup): Update {
+  const { dialogue, maxRounds } = now;
+  const drawing: Drawing = { learner, seed: task.agents.seed, item, maxRounds, recover };
+  const draws = drawAhead(dialogue, now.draws, attemptOf(now), drawing);
+  return { draws, canGoOn: dialogue.turns.length < maxRounds && !(recover && isDoomed(dialogue, draws)) };
+}
+
+function roundOf(now: DialogueGraphState, { task }: DialogueSetup): Round {
+  const round = now.dialogue.turns.length + 1;
+  const state = stateAt(now.draws, round) as State;
+  return { attempt: attemptOf(now), round, state, earlierAttempt: feedbackOn(now.dialogueDrafts, task) };
 }
 
 function studentLoop(now: DialogueGraphState, setup: DialogueSetup): Loop<StudentContext> {
   const { task, sandbox, item, profile, student } = setup;
   const { attempt, round, state, earlierAttempt } = roundOf(now, setup);
   const dialogue = student.view?.(now.dialogue) ?? now.dialogue;
-  const given = { dialogue, state, profile, sandbox, earlierAttempt: round === 1 ? undefined : earlierAttempt };
+  const given = {
+    dialogue,
+    state,
+    profile,
+    sandbox,
+    earlierAttempt: round > 1 || now.isFirstTurnFaulted ? earlierAttempt : undefined,
+  };
   const place = `${round === 1 ? now.firstTurnAttempt : attempt}/${round}/student`;
   return { item, place, attempts: student.attempts, context: studentContext(given, task) };
 }
@@ -170,22 +198,48 @@ export async function verifyTutor(now: DialogueGraphState, setup: DialogueSetup)
   return withTutorDrafts(now, loop.context, await verifyDraft(setup.tutor.writer, loop, now.tutorDrafts, setup.task));
 }
 
-/** Where another attempt follows, it starts from the opening. */
-function withDialogueDrafts({ dialogue }: DialogueGraphState, dialogueDrafts: Drafts<Transcript>): Update {
-  if (dialogueDrafts.status !== "regenerate") return { dialogueDrafts };
-  const opening = openingState(dialogue.kase, dialogue.plan);
-  return { dialogueDrafts, dialogue: opening, studentDrafts: NO_DRAFTS, tutorDrafts: NO_DRAFTS };
+/**
+ * Goes on from these turns, or from the opening if there are none. The writers are told why the last of
+ * `dialogueDrafts.rejected` was rejected, and the states ahead are drawn anew.
+ */
+export function resumeFrom(
+  { kase, plan, states }: DialogueState,
+  turns: readonly Turn[],
+  dialogueDrafts: Drafts<Transcript>,
+): Pick<DialogueGraphState, "dialogue" | "studentDrafts" | "tutorDrafts" | "dialogueDrafts"> {
+  const last = [...replay(kase, { plan, turns }, states)].at(-1);
+  const dialogue = last ? afterTurn(last.awaitingTutor, last.turn) : openingState(kase, plan, states);
+  return { dialogue, studentDrafts: NO_DRAFTS, tutorDrafts: NO_DRAFTS, dialogueDrafts };
 }
 
-const attemptText = (attempt: RejectedDialogue): string => JSON.stringify(attempt);
+/** Where another attempt follows, it keeps the first `kept` turns. */
+function goBack({ dialogue }: DialogueGraphState, kept: number, dialogueDrafts: Drafts<Transcript>): Update {
+  if (dialogueDrafts.status !== "regenerate") return { dialogueDrafts };
+  return resumeFrom(dialogue, dialogue.turns.slice(0, kept), dialogueDrafts);
+}
+
+function attemptText(now: DialogueGraphState, failed: RejectedDraft[]): string {
+  const draws = now.draws.filter(({ attempt }) => attempt === attemptOf(now));
+  return JSON.stringify({ turns: now.dialogue.turns, failed, draws } satisfies RejectedDialogue);
+}
 
 export async function verifyDialogue(now: DialogueGraphState, setup: DialogueSetup): Promise<Update> {
-  const { task, item, attempts, verifier } = setup;
-  const kind = { verifier, textOf: ({ turns }: Transcript) => attemptText({ turns, failed: [] }) };
-  const finished = passDraft(kind, { turns: now.dialogue.turns }, now.dialogueDrafts, task);
+  const { task, item, attempts, verifier, recover } = setup;
+  const { kase, plan, states, turns } = now.dialogue;
+  let faulted = 0;
+  function onRuling({ turn }: { turn?: number | null }): void {
+    if (recover && turn && turn > 0 && turn <= turns.length) faulted = turn;
+  }
+  const kind = { verifier: verifier && { ...verifier, onRuling }, textOf: () => attemptText(now, []) };
+  const finished = passDraft<Transcript, DialogueState>(kind, { turns, draws: now.draws }, now.dialogueDrafts, task);
   if (finished.status === "accepted") return { dialogueDrafts: finished };
-  const loop = { item, place: "dialogue", attempts, context: openingState(now.dialogue.kase, now.dialogue.plan) };
-  return withDialogueDrafts(now, await verifyDraft(kind, loop, finished, task));
+  const loop = { item, place: "dialogue", attempts, context: openingState(kase, plan, states) };
+  const ruled = await verifyDraft(kind, loop, finished, task);
+  return {
+    ...goBack(now, Math.max(0, faulted - 1), ruled),
+    firstTurnAttempt: now.firstTurnAttempt + Number(faulted === 1),
+    isFirstTurnFaulted: now.isFirstTurnFaulted || faulted === 1,
+  };
 }
 
 /** How an attempt ended. `student` and `tutor`: that side used up its drafts of a turn, which are in `failed`. */
@@ -198,13 +252,19 @@ export function endingOf({ dialogue, studentDrafts, tutorDrafts }: DialogueGraph
   return { ending: isFinished(dialogue) ? "finished" : "round_cap", failed: [] };
 }
 
-function whyUnfinished(dialogue: DialogueState, { ending, failed }: ReturnType<typeof endingOf>): Finding[] {
+function whyUnfinished(
+  { dialogue, maxRounds }: DialogueGraphState,
+  { ending, failed }: ReturnType<typeof endingOf>,
+): Finding[] {
   const rounds = dialogue.turns.length;
   if (ending === "round_cap") {
     const open = idsText(openSteps(dialogue).map(({ id }) => id));
     const tests = dialogue.assessment.execution.passed ? "the tests pass" : "a test still fails";
-    const message = `Not finished after ${plural(rounds, "round")}: ${tests}; steps open: ${open}.`;
-    return [{ check: ending, message }];
+    const lead =
+      rounds < maxRounds
+        ? `After ${plural(rounds, "round")}, no draw has enough advancing turns to finish within ${maxRounds}`
+        : `Not finished after ${plural(rounds, "round")}`;
+    return [{ check: ending, message: `${lead}: ${tests}; steps open: ${open}.` }];
   }
   const lead = `In round ${rounds + 1} the ${ending}'s turn was rejected ${plural(failed.length, "time")}, last because:`;
   return (failed.at(-1)?.findings ?? []).map(({ check, message }, index) => ({
@@ -213,15 +273,15 @@ function whyUnfinished(dialogue: DialogueState, { ending, failed }: ReturnType<t
   }));
 }
 
-export function rejectAttempt(now: DialogueGraphState, { attempts }: DialogueSetup): Update {
-  const { turns } = now.dialogue;
+export function rejectAttempt(now: DialogueGraphState, { attempts, recover }: DialogueSetup): Update {
+  const played = now.dialogue.turns.length;
   const ended = endingOf(now);
-  const rejection = {
-    text: attemptText({ turns, failed: ended.failed }),
-    findings: whyUnfinished(now.dialogue, ended),
-  };
+  const rejection = { text: attemptText(now, ended.failed), findings: whyUnfinished(now, ended) };
+  const isOutOfRounds = ended.ending === "round_cap";
+  // What can't finish from the opening can't at another attempt either.
+  const dialogueDrafts = rejectDraft(rejection, isOutOfRounds && played === 0 ? 0 : attempts, now.dialogueDrafts);
   return {
-    ...withDialogueDrafts(now, rejectDraft(rejection, attempts, now.dialogueDrafts)),
-    firstTurnAttempt: now.firstTurnAttempt + Number(ended.ending === "student" && turns.length === 0),
+    ...goBack(now, recover && !isOutOfRounds ? played : 0, dialogueDrafts),
+    firstTurnAttempt: now.firstTurnAttempt + Number(ended.ending === "student" && played === 0),
   };
 }

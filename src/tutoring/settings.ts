@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { DrawnState, isBuiltIn, type Mix } from "./states.ts";
+import type { Learner, Transitions } from "./learner.ts";
+import { DrawnState, drawnStates, isBuiltIn, type Mix, type OwnStates, statesWith } from "./states.ts";
 
 export const PAPER_VARIANTS = {
   receptive: { correct: 0.4, comprehension: 0.1, incorrect: 0.2, question: 0.1, confusion: 0.1, irrelevant: 0.1 },
@@ -30,16 +32,20 @@ const shares = Object.fromEntries(DrawnState.options.map((state) => [state, shar
   typeof share
 >;
 
-export const MixSettings = z
-  .strictObject(shares)
+const Shares = z
+  .object(shares)
+  .catchall(z.number().min(0).max(1))
   .refine(
     (mix) => Math.abs(Object.values(mix).reduce((sum, value) => sum + value) - 1) < 0.005,
     "the shares must add up to 1",
-  )
-  .refine(
-    (mix) => mix.correct + mix.comprehension > 0,
-    "no dialogue can end unless correct or comprehension has a share",
   );
+
+export const MixSettings = Shares.refine(
+  (mix) => mix.correct + mix.comprehension > 0,
+  "no dialogue can end unless correct or comprehension has a share",
+);
+
+const BUILT_IN_MAX_STALL = 3;
 
 function range(
   min: number,
@@ -59,7 +65,7 @@ export interface Range {
 
 const weight = (value: number): z.ZodDefault<z.ZodNumber> => z.number().min(0).default(value);
 
-const StateName = z
+export const StateName = z
   .string()
   .regex(/^\p{L}[\p{L}\p{N}_-]*$/u, "a state's name starts with a letter, and has letters, digits, _ and - only")
   .refine((name) => !isBuiltIn(name) && !(name in Object.prototype), "this name is taken, so give the state another");
@@ -87,6 +93,25 @@ export const TutoringSettings = z
       .describe(
         "Variant to the probabilities that its states are drawn from, where they aren't its shares. `mix --calibrate` finds them.",
       ),
+    transitions: z
+      .record(z.string(), z.record(z.string(), Shares))
+      .default({})
+      .describe("Variant to a state, to the shares that hold after it. After any other state, the variant's hold."),
+    max_stall: z
+      .int()
+      .min(1)
+      .max(MOST_ROUNDS)
+      .nullable()
+      .optional()
+      .describe(
+        `The most turns in a row that don't advance, or null for no limit. It is ${BUILT_IN_MAX_STALL} unless the config has its own variants or draw.`,
+      ),
+    recover: z
+      .boolean()
+      .default(true)
+      .describe(
+        "Draws again where a dialogue couldn't finish, and keeps the turns before one that fails. The paper preset does neither.",
+      ),
     max_rounds: z
       .int()
       .min(2)
@@ -110,12 +135,54 @@ export const TutoringSettings = z
       .prefault({})
       .describe("The loss weight of each field of a completion. The JSON around them weighs 1."),
   })
-  .refine(({ variants, draw }) => Object.keys(draw).every((name) => Object.hasOwn(variants, name)), {
-    path: ["draw"],
-    message: "it names a variant that is not under variants",
+  .superRefine(({ states, variants, draw, transitions }, context) => {
+    const refuse = (path: string[], message: string): void => context.addIssue({ code: "custom", path, message });
+    function checkStates(path: string[], keyed: object, known: readonly string[]): void {
+      for (const name of Object.keys(keyed).filter((key) => !known.includes(key))) {
+        refuse([...path, name], `"${name}" is not a state here. Use ${known.join(", ")}, or add it to tutoring.states`);
+      }
+    }
+    for (const [key, byVariant] of Object.entries({ draw, transitions })) {
+      if (Object.keys(byVariant).every((name) => Object.hasOwn(variants, name))) continue;
+      refuse([key], "it names a variant that is not under variants");
+    }
+    for (const [key, mixes] of Object.entries({ variants, draw })) {
+      for (const [name, mix] of Object.entries(mixes)) checkStates([key, name], mix, drawnStates(states));
+    }
+    for (const [name, rows] of Object.entries(transitions)) {
+      checkStates(["transitions", name], rows, statesWith(Object.keys(states)));
+      for (const [last, mix] of Object.entries(rows))
+        checkStates(["transitions", name, last], mix, drawnStates(states));
+    }
   });
 export type TutoringSettings = z.infer<typeof TutoringSettings>;
 
+export type LearnerSettings = Pick<TutoringSettings, "variants" | "draw" | "transitions" | "max_stall">;
+
 export function drawnMix({ variants, draw }: Pick<TutoringSettings, "variants" | "draw">, variant: string): Mix {
   return (Object.hasOwn(draw, variant) ? draw : variants)[variant] as Mix;
+}
+
+/** A learner that someone has designed or calibrated is drawn as it stands, unless they ask for a limit. */
+export function stallLimit({ variants, draw, max_stall }: LearnerSettings): number | null {
+  if (max_stall !== undefined) return max_stall;
+  return isDeepStrictEqual(variants, PAPER_VARIANTS) && Object.keys(draw).length === 0 ? BUILT_IN_MAX_STALL : null;
+}
+
+export function learnerOf(settings: LearnerSettings, variant: string): Learner {
+  const transitions = (Object.hasOwn(settings.transitions, variant) && settings.transitions[variant]) || {};
+  return { mix: drawnMix(settings, variant), transitions, maxStall: stallLimit(settings) };
+}
+
+/** The parts of a task's input that only a designed learner has. Others leave them out, and so stay as they were stored. */
+export function designOf(
+  settings: TutoringSettings,
+  variant: string,
+): { states?: OwnStates; transitions?: Transitions } {
+  const { states } = settings;
+  const { transitions } = learnerOf(settings, variant);
+  return {
+    ...(Object.keys(states).length > 0 && { states }),
+    ...(Object.keys(transitions).length > 0 && { transitions }),
+  };
 }

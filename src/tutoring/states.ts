@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { STATES } from "../../agents/learner-states.ts";
 import { compareText } from "../core/hash.ts";
-import { pickWeighted } from "../core/random.ts";
 
 /** One of the built-in states, or one of the config's own. */
 export const State = z.string();
@@ -60,16 +59,4 @@ export function ownStatesText(own: OwnStates, reader: "student" | "tutor"): stri
     });
   if (lines.length === 0) return "";
   return `\n\nThis learner has further states. A turn in one of them makes no progress.\n\n${lines.join("\n")}`;
-}
-
-/** The student's state in one round of one attempt at a dialogue. */
-export function stateAt(
-  mix: Mix,
-  { seed, item, attempt, round }: { seed: number; item: string; attempt: number; round: number },
-): State {
-  if (round === 1) return "start";
-  return pickWeighted(
-    DrawnState.options.map((state) => [state, mix[state]] as const),
-    [seed, item, attempt, round, "state"],
-  );
 }

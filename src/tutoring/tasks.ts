@@ -5,12 +5,16 @@ import type { Drafts } from "../engine/refine.ts";
 import { NO_DRAFTS } from "../engine/refine.ts";
 import type { AnyTask } from "../engine/task.ts";
 import { type Outcome, provenanceOf, rejectedAfter, type Task, type TaskContext } from "../engine/task.ts";
-import type { Plan, Profile, RejectedDialogue, Turn } from "./dialogue.ts";
+import type { Plan, Profile, RejectedDialogue } from "./dialogue.ts";
 import { openingState } from "./dialogue-state.ts";
+import { keptTurns } from "./draws.ts";
 import { dialogueExpectation, preparationExpectation } from "./expectation.ts";
 import { planGraph, profileGraph, runDialogue } from "./graph.ts";
-import { formerPlanSteps, type Range, type TutoringSettings } from "./settings.ts";
-import type { Mix } from "./states.ts";
+import type { Learner, Transitions } from "./learner.ts";
+import type { Limits } from "./mix/predict.ts";
+import type { Transcript } from "./nodes.ts";
+import { designOf, drawnMix, formerPlanSteps, type Range, stallLimit, type TutoringSettings } from "./settings.ts";
+import type { Mix, OwnStates } from "./states.ts";
 import {
   dialogueVerifierBinding,
   planVerifierBinding,
@@ -37,7 +41,32 @@ export interface DialogueInput {
   plan: Plan;
   profile: Profile;
   mix: Mix;
-  settings: { max_rounds: number; attempts: number };
+  states?: OwnStates;
+  transitions?: Transitions;
+  /** `max_stall` is here too where the user has set it, so that it reaches what the first release stored. */
+  settings: { max_rounds: number; attempts: number; max_stall?: number };
+  /** Without it, the method is the published one. */
+  pacing?: { max_stall: number | null; recover: boolean };
+}
+
+type VariantInput = Omit<DialogueInput, "case" | "plan" | "profile">;
+
+export function variantInput(tutoring: TutoringSettings, variant: string): VariantInput {
+  const { max_rounds, regenerations, max_stall, recover } = tutoring;
+  return {
+    mix: drawnMix(tutoring, variant),
+    ...designOf(tutoring, variant),
+    settings: { max_rounds, attempts: regenerations + 1, ...(max_stall && { max_stall }) },
+    pacing: { max_stall: stallLimit(tutoring), recover },
+  };
+}
+
+/** How a dialogue's states are drawn, and the limits on playing them. */
+export function playOf({ mix, transitions = {}, settings, pacing }: VariantInput): { learner: Learner } & Limits {
+  return {
+    learner: { mix, transitions, maxStall: pacing?.max_stall ?? null },
+    ...{ maxRounds: settings.max_rounds, attempts: settings.attempts, recover: pacing?.recover ?? false },
+  };
 }
 
 /** The case without what says where it came from, so that regrouping or relabelling it makes nothing stale. */
@@ -95,8 +124,11 @@ export const profileTask: Task<PreparationInput, Accepted<Profile>> = {
   },
 };
 
-function draftsIn({ turns, failed }: RejectedDialogue): number {
-  return failed.length + sumBy(turns, (turn) => 2 + turn.rejected_student.length + turn.rejected_tutor.length);
+function draftsIn({ turns, failed, draws }: RejectedDialogue): number {
+  return (
+    failed.length +
+    sumBy(turns.slice(keptTurns(draws)), (turn) => 2 + turn.rejected_student.length + turn.rejected_tutor.length)
+  );
 }
 
 export const DIALOGUE_BINDINGS = {
@@ -104,23 +136,25 @@ export const DIALOGUE_BINDINGS = {
   once: [dialogueVerifierBinding],
 };
 
-export const dialogueTask: Task<DialogueInput, Accepted<{ turns: readonly Turn[] }>> = {
+export const dialogueTask: Task<DialogueInput, Accepted<Transcript>> = {
   kind: "dialogue",
   version: 2,
   runsPrograms: true,
   bindings: [...DIALOGUE_BINDINGS.everyRound, ...DIALOGUE_BINDINGS.once],
   runsOnWorkers: true,
+  formerInput: () => ({ pacing: undefined }),
   expect: ({ plan, ...input }) =>
-    dialogueExpectation(DIALOGUE_BINDINGS, input.case, { ...input, steps: plan.steps.length }),
-  async run(item, { case: kase, plan, profile, mix, settings: { max_rounds, attempts } }, task) {
-    const { dialogue, dialogueDrafts } = await runDialogue(openingState(kase, plan), max_rounds, {
-      ...{ task, sandbox: await task.sandbox(), item, profile, mix, attempts },
+    dialogueExpectation(DIALOGUE_BINDINGS, input.case, { ...playOf(input), steps: plan.steps.length }),
+  async run(item, { case: kase, plan, profile, states, ...variant }, task) {
+    const { learner, maxRounds, attempts, recover } = playOf(variant);
+    const { dialogue, draws, dialogueDrafts } = await runDialogue(openingState(kase, plan, states), maxRounds, {
+      ...{ task, sandbox: await task.sandbox(), item, profile, learner, recover, attempts },
       student: { writer: studentBinding, attempts },
       tutor: { writer: tutorBinding, attempts },
       verifier: dialogueVerifierBinding,
     });
     const earlier = dialogueDrafts.rejected.map(({ text }): RejectedDialogue => JSON.parse(text));
-    const drafts = sumBy([...earlier, { turns: dialogue.turns, failed: [] }], draftsIn);
+    const drafts = sumBy([...earlier, { turns: dialogue.turns, failed: [], draws }], draftsIn);
     return outcomeOf(dialogueTask, task, dialogueDrafts, drafts);
   },
 };

@@ -78,9 +78,9 @@ export const tutorVerifierBinding: Verifier<TutorTurn, TutorContext, z.infer<typ
   },
 };
 
-function annotation({ state, demonstrated, execution }: Turn): string {
+function annotation({ state, demonstrated, execution }: Turn, number: number): string {
   const tests = execution === null ? "" : `; tests: ${execution.passed ? "all pass" : "some fail"}`;
-  return `[state: ${state}${tests}; steps demonstrated: ${idsText(demonstrated)}]`;
+  return `[turn ${number}; state: ${state}${tests}; steps demonstrated: ${idsText(demonstrated)}]`;
 }
 
 export const dialogueVerifierBinding: Verifier<{ turns: readonly Turn[] }, DialogueState> = {
@@ -90,6 +90,6 @@ export const dialogueVerifierBinding: Verifier<{ turns: readonly Turn[] }, Dialo
     ...wholeCase(opening.kase),
     plan: planText(opening.plan),
     states: ownStatesText(opening.states, "tutor"),
-    dialogue: historyText({ ...opening, turns }, annotation),
+    dialogue: historyText({ ...opening, turns }, (turn) => annotation(turn, turns.indexOf(turn) + 1)),
   }),
 };

@@ -15,10 +15,11 @@ import { advancingShare, predict } from "../../src/tutoring/mix/predict.ts";
 import { PAPER_VARIANTS } from "../../src/tutoring/settings.ts";
 import { DrawnState, mixOf } from "../../src/tutoring/states.ts";
 
-const limits = { maxRounds: 14, attempts: 4 };
+const limits = { maxRounds: 14, attempts: 4, recover: false };
+const plain = (mix) => ({ mix, transitions: {}, maxStall: null });
 
 test("with five steps, 35% of a persistent learner's attempts finish, and they hold 47% advancing turns", async () => {
-  const { finish_rate, accepted, requested } = (await mix({ steps: 5 })).variants.persistent;
+  const { finish_rate, accepted, requested } = (await mix({ steps: 5, preset: "paper" })).variants.persistent;
   // P(Binomial(13, 0.3) >= 5).
   expect(finish_rate).toBeCloseTo(0.345686, 5);
   expect(advancingShare(accepted)).toBeCloseTo(0.47, 2);
@@ -28,7 +29,7 @@ test("with five steps, 35% of a persistent learner's attempts finish, and they h
 test("a small case comes out as it does by hand", () => {
   // One step, two draws: A (1/2), or idle then A (1/4). Two attempts.
   const half = mixOf((state) => (state === "correct" || state === "question" ? 0.5 : 0));
-  expect(predict(half, paceOfSteps(1), { maxRounds: 3, attempts: 2 })).toMatchObject({
+  expect(predict(plain(half), paceOfSteps(1), { maxRounds: 3, attempts: 2, recover: false })).toMatchObject({
     finish_rate: 0.75,
     yield: 15 / 16,
     mean_rounds: expect.closeTo(7 / 3, 9),
@@ -38,7 +39,7 @@ test("a small case comes out as it does by hand", () => {
 });
 
 test("a plan longer than the cap gives nothing, and no NaN", () => {
-  expect(predict(PAPER_VARIANTS.receptive, paceOfSteps(14), limits)).toMatchObject({
+  expect(predict(plain(PAPER_VARIANTS.receptive), paceOfSteps(14), limits)).toMatchObject({
     yield: 0,
     mean_rounds: 0,
     accepted: mixOf(() => 0),
@@ -51,17 +52,17 @@ test("whatever is calibrated gives the requested mix, even where rounds are lost
     const requested = mixOf((state) => six[DrawnState.options.indexOf(state)] / six.reduce((a, b) => a + b));
     const pace = paceOfSteps(steps);
     pace.survival.irrelevant = 0.7;
-    const { draw, least_round_cap } = calibrate(requested, pace, limits);
+    const { draw, least_round_cap } = calibrate(plain(requested), pace, limits);
     expect(draw !== null).toBe(least_round_cap <= limits.maxRounds);
     for (const state of draw ? DrawnState.options : [])
-      expect(predict(draw, pace, limits).accepted[state]).toBeCloseTo(requested[state], 3);
+      expect(predict(plain(draw), pace, limits).accepted[state]).toBeCloseTo(requested[state], 3);
   });
   fc.assert(property, { seed: 1, numRuns: 12 });
 });
 
 test("a mix that the cap rules out is refused, with the cap that would do", () => {
   // However rarely they are drawn, k advancing turns are more than (k + 1) / cap of a finished dialogue, on average.
-  expect(calibrate(PAPER_VARIANTS.persistent, paceOfSteps(5), limits)).toMatchObject({
+  expect(calibrate(plain(PAPER_VARIANTS.persistent), paceOfSteps(5), limits)).toMatchObject({
     feasible: false,
     least_round_cap: 21,
   });
@@ -69,7 +70,7 @@ test("a mix that the cap rules out is refused, with the cap that would do", () =
 
 test("a learner who always advances needs no calibration", () => {
   const eager = mixOf((state) => (state === "correct" ? 1 : 0));
-  expect(calibrate(eager, paceOfSteps(3), limits)).toMatchObject({ draw: eager, least_round_cap: 4 });
+  expect(calibrate(plain(eager), paceOfSteps(3), limits)).toMatchObject({ draw: eager, least_round_cap: 4 });
 });
 
 test("the written config keeps the user's own, and generate reads it", async () => {
@@ -84,7 +85,7 @@ test("the written config keeps the user's own, and generate reads it", async () 
 
 test("a written config that leaves variants uncalibrated is said to", async () => {
   const out = join(mkdtempSync(join(tmpdir(), "mix-")), "out.yaml");
-  const summary = describeMix(await mix({ steps: 5, maxRounds: 18, calibrate: true, out }));
+  const summary = describeMix(await mix({ steps: 5, preset: "paper", maxRounds: 18, calibrate: true, out }));
   expect(summary).toMatch(/It doesn't calibrate persistent: run this again with a higher --max-rounds\.$/);
 });
 

@@ -33,7 +33,7 @@ beforeAll(async () => {
       `${whole.replace(lead + version, `${lead}${version}0`)}...(/^Later/.test(background) ? [] : ["Say when."]),`,
   );
   edit("dist/src/tutoring/tasks.js", /kind: "dialogue",\s+version: \d+/, "$&0");
-  edit("dist/src/tutoring/states.js", /round, "state"/, 'round, "another draw"');
+  edit("dist/src/tutoring/draws.js", /, "state"\]/g, ', "another draw"]');
   library = await import(pathToFileURL(join(later, "dist/src/index.js")).href);
 });
 afterAll(() => rmSync(later, { recursive: true, force: true }));

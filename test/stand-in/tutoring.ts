@@ -1,6 +1,6 @@
 import { pick } from "../../src/core/random.ts";
 import { OPENERS } from "../../src/tutoring/offline/phrases.ts";
-import type { State } from "../../src/tutoring/states.ts";
+import { isBuiltIn } from "../../src/tutoring/states.ts";
 
 /** The text between the last pair of these tags that stand on lines of their own. */
 export function tagged(prompt: string, tag: string): string {
@@ -44,7 +44,7 @@ function planner(prompt: string, whole = prompt) {
   return { summary: `The student follows a failing test to its cause, and mends it. ${aside(whole)}`, steps };
 }
 
-const SAYINGS: Record<State, string> = {
+const SAYINGS = {
   start: "I can't see why.",
   correct: "The result goes wrong at the line that you pointed to.",
   comprehension: "Python does what I wrote there, which isn't what I meant.",
@@ -54,10 +54,14 @@ const SAYINGS: Record<State, string> = {
   irrelevant: "I need a new keyboard.",
 };
 
+/** How a message in one of the config's own states begins. Its name follows, for the tutor to read. */
+const OWN_STATE = "I feel like this: ";
+
 const FILLERS = ["Hm", "Well", "Right", "Okay", "Anyway", "So", "Oh", "Um"];
 
 function student(prompt: string, whole = prompt) {
-  const state = tagged(prompt, "state") as State;
+  const state = tagged(prompt, "state");
+  if (!isBuiltIn(state)) return { message: `${OWN_STATE}${state}. ${pick(FILLERS, [whole])}.`, code: null };
   const rule = tagged(prompt, "code_this_turn");
   const repairs = rule.startsWith("Answer the tutor");
   const code = repairs ? (codeIn(rule) ?? codeIn(tagged(prompt, "correct_program"))) : null;
@@ -79,8 +83,10 @@ function lastMessage(prompt: string): string {
 /** It plays the trained tutor too, which isn't told what execution confirms and goes by the results. */
 function tutor(prompt: string, whole = prompt) {
   const message = lastMessage(prompt);
-  const states = Object.keys(OPENERS) as State[];
-  const state = states.find((name) => OPENERS[name].some((opener) => message.startsWith(opener))) ?? "confusion";
+  const [builtIn = "confusion"] =
+    Object.entries(OPENERS).find(([, openers]) => openers.some((opener) => message.startsWith(opener))) ?? [];
+  const own = message.startsWith(OWN_STATE) && message.slice(OWN_STATE.length).split(".")[0];
+  const state = own || builtIn;
   const advances = state === "correct" || state === "comprehension";
   const open = (/^Steps open: (.*)$/m.exec(tagged(prompt, "progress"))?.[1]?.match(/\d+/g) ?? []).map(Number);
   const passes = /^(All \d+ tests pass|The test passes)\.$/.test(tagged(prompt, "test_results"));

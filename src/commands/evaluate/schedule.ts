@@ -14,7 +14,7 @@ import {
 import type { TutorUnderTest } from "../../evaluation/tutors.ts";
 import type { Plan, Profile } from "../../tutoring/dialogue.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
-import type { TutoringSettings } from "../../tutoring/settings.ts";
+import { designOf, type TutoringSettings } from "../../tutoring/settings.ts";
 import { planInput, planTask, profileInput, profileTask, tutoredPart } from "../../tutoring/tasks.ts";
 
 export interface EvaluationPlan {
@@ -114,7 +114,14 @@ export async function evaluateCase(
     testedTutors.map((testedTutor, position) => {
       const task = trialTask(testedTutor);
       const student = dialogueId(kase.id, variant);
-      const input = { case: kase, student, mix, settings, template: deployedTutor(testedTutor).template ?? null };
+      const input = {
+        case: kase,
+        student,
+        mix,
+        ...designOf(tutoring, variant),
+        settings,
+        template: deployedTutor(testedTutor).template ?? null,
+      };
       const expected = trialExpectation(task, input, steps(testedTutor));
       return {
         task,

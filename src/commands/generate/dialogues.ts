@@ -3,31 +3,32 @@ import type { Runner } from "../../engine/runner.ts";
 import type { UpcomingTask } from "../../engine/task.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
 import { dialogueExpectation, preparationExpectation } from "../../tutoring/expectation.ts";
-import { drawnMix, type TutoringSettings } from "../../tutoring/settings.ts";
+import type { TutoringSettings } from "../../tutoring/settings.ts";
 import {
   DIALOGUE_BINDINGS,
   dialogueTask,
   planInput,
   planTask,
+  playOf,
   profileInput,
   profileTask,
   tutoredPart,
+  variantInput,
 } from "../../tutoring/tasks.ts";
 import type { Item } from "./items.ts";
 import { itemOf } from "./items.ts";
 
 /** A case's tasks before any has run. The case is null while a model has yet to complete it. */
 export function upcomingTasks(id: string, kase: AdmittedCase | null, tutoring: TutoringSettings): UpcomingTask[] {
-  const { plan_steps: range, max_rounds, regenerations, variants } = tutoring;
+  const { plan_steps: range, variants } = tutoring;
   // A plan usually has a step to notice the failure, and for each bug one to understand it and one to repair it.
   const steps = Math.min(range.max, Math.max(range.min, 1 + 2 * (kase?.evidence.bugs.length ?? 1)));
-  const settings = { max_rounds, attempts: regenerations + 1 };
   return [
     ...[planTask, profileTask].map((task) => ({ task, id, expected: preparationExpectation(task.bindings, kase) })),
     ...Object.keys(variants).map((variant) => ({
       task: dialogueTask,
       id: dialogueId(id, variant),
-      expected: dialogueExpectation(DIALOGUE_BINDINGS, kase, { steps, mix: drawnMix(tutoring, variant), settings }),
+      expected: dialogueExpectation(DIALOGUE_BINDINGS, kase, { steps, ...playOf(variantInput(tutoring, variant)) }),
     })),
   ];
 }
@@ -40,7 +41,6 @@ export function makeDialogues(
   report: (id: string, item: Item) => void,
 ): Promise<void> {
   const kase = tutoredPart(admitted);
-  const attempts = settings.regenerations + 1;
   const upcoming = upcomingTasks(kase.id, kase, settings);
   return runner.holding(upcoming, async () => {
     const [plan, profile] = await Promise.all([
@@ -59,8 +59,7 @@ export function makeDialogues(
         case: kase,
         plan: plan.value.value,
         profile: profile.value.value,
-        mix: drawnMix(settings, variant),
-        settings: { max_rounds: settings.max_rounds, attempts },
+        ...variantInput(settings, variant),
       });
       report(id, itemOf(dialogue, dialogueTask, id));
     });

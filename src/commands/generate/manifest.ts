@@ -8,6 +8,7 @@ import { pinnedRuntime } from "../../engine/stored-sandbox.ts";
 import { modelLabel, resolveRole, samplingOf } from "../../models/roles.ts";
 import { DEFAULT_WORKING_REWARD } from "../../reasoning/settings.ts";
 import { switchableNames, TASKS } from "../../registry.ts";
+import { stallLimit } from "../../tutoring/settings.ts";
 import type { GenerationRun } from "./collect.ts";
 
 /** Whether a folder's corpus has the first release's reward, which it keeps until it is upgraded. */
@@ -37,7 +38,12 @@ export async function manifestOf(
   return {
     format_version: FORMAT_VERSION,
     tutorforge_version: VERSION,
-    settings: { seed: config.seed, limit: config.limit ?? null, tutoring: config.tutoring, reasoning },
+    settings: {
+      seed: config.seed,
+      limit: config.limit ?? null,
+      tutoring: { ...config.tutoring, max_stall: stallLimit(config.tutoring) },
+      reasoning,
+    },
     models: Object.fromEntries(models),
     runtime: await pinnedRuntime(store),
     checks: Object.fromEntries(switchableNames(context.checks).map((name) => [name, modeOf(config.checks, name)])),

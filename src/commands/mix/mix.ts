@@ -16,13 +16,16 @@ import { readManifest } from "../../corpus/reader.ts";
 import { hasFields } from "../../corpus/recognition.ts";
 import { type MixChoice, outlookOf, settingsFor, type VariantOutlook } from "../../tutoring/mix/outlook.ts";
 import { paceOfSteps } from "../../tutoring/mix/pace.ts";
-import { MOST_ROUNDS } from "../../tutoring/settings.ts";
+import { MOST_ROUNDS, stallLimit } from "../../tutoring/settings.ts";
+import { type FitReport, fitTo } from "./fit.ts";
 
-export interface MixOptions extends Pick<RunOptions, "config" | "force"> {
+export interface MixOptions extends Pick<RunOptions, "config" | "preset" | "force"> {
   /** Assumes plans of this many steps, one demonstrated in each advancing turn. The default is 5. */
   steps?: number;
   /** Measures the rates in this run's folder instead. Its settings hold wherever the config is silent. */
   from?: string;
+  /** Takes the learner from the labelled transcripts in this file. With `from`, says how far that run is from them. */
+  fit?: string;
   maxRounds?: number;
   /** Finds the probabilities to draw from so that the accepted dialogues have the requested mix. */
   calibrate?: boolean;
@@ -36,6 +39,8 @@ export interface MixReport {
   variants: Record<string, VariantOutlook>;
   /** Model calls for one case: its plan and profile, and a dialogue of each variant. */
   calls_per_case: number;
+  /** Null unless transcripts were given. */
+  fit: FitReport | null;
   /** What to put in the config for `generate` to draw this way. */
   config: { tutoring: MixChoice };
   /** Where it was written, or null. */
@@ -49,20 +54,27 @@ function checkRange(flag: string, value: number | undefined, least: number): voi
   throw new UserError(`${flag} must be a whole number from ${least} to ${MOST_ROUNDS}.`);
 }
 
-function choiceOf(options: MixOptions, { tutoring }: Config, manifest: Manifest | null): MixChoice {
+function choiceOf(options: MixOptions, { tutoring, preset }: Config, manifest: Manifest | null): MixChoice {
   const { config = {} } = options;
   const written = (
     typeof config === "string" ? readSettings(config, Config, "docs/configuration.md") : config
   ) as typeof config;
   const stated = typeof written === "string" ? {} : (written.tutoring ?? {});
-  const source = (key: keyof MixChoice): MixChoice =>
-    key in stated || !manifest ? tutoring : manifest.settings.tutoring;
+  const isStated = (key: keyof MixChoice): boolean =>
+    key in stated || (preset === "paper" && (key === "max_stall" || key === "recover"));
+  const source = (...keys: (keyof MixChoice)[]): MixChoice =>
+    keys.some(isStated) || !manifest ? tutoring : manifest.settings.tutoring;
   return {
+    states: { ...manifest?.settings.tutoring.states, ...tutoring.states },
     variants: source("variants").variants,
-    // A run's own draws go with its own variants.
-    draw: "variants" in stated ? tutoring.draw : source("draw").draw,
+    // A run's own draws, transitions and stall limit go with its own variants.
+    draw: source("variants", "draw").draw,
+    transitions: source("variants", "transitions").transitions,
+    max_stall:
+      options.fit === undefined ? stallLimit(source("variants", "draw", "max_stall")) : (tutoring.max_stall ?? null),
     max_rounds: options.maxRounds ?? source("max_rounds").max_rounds,
     regenerations: source("regenerations").regenerations,
+    recover: source("recover").recover,
   };
 }
 
@@ -102,8 +114,10 @@ export async function mix(options: MixOptions = {}): Promise<MixReport> {
   const manifest = from === undefined ? null : readManifest(from);
   const steps = options.steps ?? DEFAULT_STEPS;
   const pace = from !== undefined && manifest ? await measurePace(from, manifest) : paceOfSteps(steps);
-  const { config } = await loadConfig({ config: options.config });
-  const choice = choiceOf(options, config, manifest);
+  const { config } = await loadConfig({ config: options.config, preset: options.preset });
+  const given = choiceOf(options, config, manifest);
+  const fitted = options.fit === undefined ? null : await fitTo(options.fit, given, from);
+  const choice = fitted?.choice ?? given;
   const variants = outlookOf(choice, pace, options.calibrate ?? false);
   const tutoring = settingsFor(choice, variants);
   if (out !== undefined) {
@@ -118,6 +132,7 @@ export async function mix(options: MixOptions = {}): Promise<MixReport> {
     steps: manifest ? null : steps,
     variants,
     calls_per_case: pace.calls.case + sum(Object.values(variants).map(({ calls }) => calls)),
+    fit: fitted?.report ?? null,
     config: { tutoring },
     out: out ?? null,
   };

@@ -93,7 +93,7 @@ async function teach(
   }
   const result = describeExecution(kase, kase.evidence.failure);
   onEvent({ kind: "opening", case_id: kase.id, problem: kase.problem, code: kase.buggy_code, result });
-  const { dialogue, ...end } = await converse(openingState(kase, plan), options.student, {
+  const { dialogue, ...end } = await converse(openingState(kase, plan, source.tutoring.states), options.student, {
     testedTutor,
     context,
     asksVerifier: config.roles.verifier !== undefined,

@@ -14,13 +14,12 @@ import {
   replay,
 } from "../../tutoring/dialogue-state.ts";
 import { idsText } from "../../tutoring/dialogue-text.ts";
-import { drawnMix } from "../../tutoring/settings.ts";
-import { stateAt } from "../../tutoring/states.ts";
 import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
 import { plannerBinding, profilerBinding } from "../../tutoring/writers.ts";
 import type { CheckSet } from "./checks.ts";
 import { compareClaims, compareRules, findingsUnder, repeatChecks } from "./checks.ts";
 import { compareFields } from "./difference.ts";
+import { checkDraws } from "./draws.ts";
 import type { Rerunner } from "./executions.ts";
 import { type RowFindings, within } from "./report.ts";
 import { checkRound } from "./turns.ts";
@@ -74,24 +73,22 @@ export async function checkDialogue(
   findings: RowFindings,
 ): Promise<void> {
   const { kase, manifest } = verification;
-  const { seed, tutoring } = manifest.settings;
-  const { id: item, variant, attempt } = dialogue;
+  const { tutoring } = manifest.settings;
+  const { variant } = dialogue;
   compareFields(dialogue, { id: dialogueId(kase.id, variant), split: kase.split }, "its case", findings);
   compareFields(dialogue, { attempt: dialogue.rejected_dialogues.length + 1 }, "rejected_dialogues", findings);
   compareRules(dialogue, DIALOGUE_TASKS, manifest, findings);
   for (const task of DIALOGUE_TASKS) compareClaims(dialogue, task, manifest, findings);
   const ofMethod = findingsUnder(dialogueTask, dialogue, findings);
   checkProvenance(dialogue, manifest, ofMethod);
-  const mix = Object.hasOwn(tutoring.variants, variant) ? drawnMix(tutoring, variant) : null;
-  if (!mix) findings.disagree("variant", `The manifest has no variant "${variant}".`);
+  if (Object.hasOwn(tutoring.variants, variant)) checkDraws(dialogue, kase, manifest, ofMethod);
+  else findings.disagree("variant", `The manifest has no variant "${variant}".`);
 
   let last = openingState(kase, dialogue.plan);
-  for (const round of replay(kase, dialogue)) {
+  for (const round of replay(kase, dialogue, tutoring.states)) {
     const number = round.before.turns.length + 1;
     const ofTurn = within(findings, `Turn ${number}`);
     if (isFinished(round.before)) ofTurn.disagree("ending", "the dialogue was already finished.");
-    const drawn = mix ? { state: stateAt(mix, { seed, item, attempt, round: number }) } : {};
-    compareFields(round.turn, drawn, "the seeded draw", within(ofMethod, `Turn ${number}`));
     await checkRound(round, dialogue, verification, ofTurn);
     last = afterTurn(round.awaitingTutor, round.turn);
   }

@@ -5,10 +5,14 @@ import { paceOfSteps } from "../../tutoring/mix/pace.ts";
 import { TutoringSettings } from "../../tutoring/settings.ts";
 import type { Run } from "./run.ts";
 
-const { variants, max_rounds, regenerations } = TutoringSettings.shape;
+const { states, variants, transitions, max_stall, recover, max_rounds, regenerations } = TutoringSettings.shape;
 
 export const MixQuestion = z.strictObject({
+  states,
   variants,
+  transitions,
+  max_stall,
+  recover,
   max_rounds,
   regenerations,
   /** Null takes the rates that were measured in the run. */

@@ -6,7 +6,7 @@ import { messageOf, UserError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package.ts";
 import { Label } from "../../evaluation/labels.ts";
 import type { MixChoice } from "../../tutoring/mix/outlook.ts";
-import { TutoringSettings } from "../../tutoring/settings.ts";
+import { stallLimit, TutoringSettings } from "../../tutoring/settings.ts";
 import { answerDetail, dialogueDetail, rejectionDetail } from "./details.ts";
 import { type Evaluation, matchDetail } from "./evaluation.ts";
 import type { Folders } from "./folders.ts";
@@ -40,7 +40,7 @@ async function statusOf(folders: Folders): Promise<Status> {
     version: `${run?.version}/${evaluation?.version}`,
     run: run && { state: run.state, notes: run.notes, overview: run.overview, isMeasurable: run.pace !== null },
     hasEvaluation: evaluation !== null,
-    tutoring: run?.settings?.tutoring ?? TutoringSettings.parse({}),
+    tutoring: withStallLimit(run?.settings?.tutoring ?? TutoringSettings.parse({})),
   };
 }
 
@@ -108,4 +108,9 @@ export function routesOn(folders: Folders): Hono {
       return c.json(await labellingOf(current));
     })
     .onError((error, c) => c.json({ error: messageOf(error) }, error instanceof UserError ? 400 : 500));
+}
+
+/** The page can't work out the default, and it must not change when a share is moved. */
+function withStallLimit(tutoring: TutoringSettings): MixChoice {
+  return { ...tutoring, max_stall: stallLimit(tutoring) };
 }

@@ -4,6 +4,7 @@ import type { Finding, RejectedDraft } from "../../core/records.ts";
 import { groupBy } from "../../core/splits.ts";
 import type { CheckInfo } from "../../engine/checks.ts";
 import type { Dialogue, RejectedDialogue, Turn } from "../../tutoring/dialogue.ts";
+import { keptTurns } from "../../tutoring/draws.ts";
 import { plannerBinding, studentBinding, tutorBinding } from "../../tutoring/writers.ts";
 
 /** What one check or verifier found, counted in drafts. */
@@ -68,7 +69,7 @@ export function createCatchCounter(checks: readonly CheckInfo[]): CatchCounter {
   function attempts(all: readonly RejectedDraft[]): void {
     for (const { text, findings } of all) {
       const attempt: RejectedDialogue = JSON.parse(text);
-      turns(attempt.turns);
+      turns(attempt.turns.slice(keptTurns(attempt.draws)));
       // An attempt that a turn ended only repeats that turn's last findings.
       if (attempt.failed.length > 0) drafts(attempt.failed);
       else count(findings, false);
@@ -80,7 +81,7 @@ export function createCatchCounter(checks: readonly CheckInfo[]): CatchCounter {
     attempts,
     recorded,
     dialogue(dialogue, isCasesFirst) {
-      turns(dialogue.turns);
+      turns(dialogue.turns.slice(keptTurns(dialogue.draws)));
       attempts(dialogue.rejected_dialogues);
       // A case's dialogues share one plan and profile, which count once.
       recorded(dialogue.recorded.filter(({ check }) => isCasesFirst || check === dialogueVerifier.name));

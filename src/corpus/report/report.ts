@@ -16,9 +16,14 @@ export interface VariantReport {
   /** What they were drawn from: `requested`, unless it was calibrated. */
   drawn: Mix;
   /** A 95% Wilson interval for each accepted share. */
-  intervals: Record<DrawnState, [number, number]>;
+  intervals: Record<DrawnState, [number, number]> & Record<State, [number, number]>;
   dialogues: number;
   mean_rounds: number;
+  /** The limit on drawn turns in a row that don't advance, and the most that a dialogue has. */
+  max_stall: number | null;
+  longest_stall: number;
+  /** The doomed draws that were drawn again, at no cost. */
+  redraws: number;
 }
 
 export interface ReasonCount {

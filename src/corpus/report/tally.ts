@@ -6,13 +6,12 @@ import { answerTask } from "../../reasoning/answer-task.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
 import { splitDialogueId } from "../../tutoring/dialogue.ts";
 import type { TutoringSettings } from "../../tutoring/settings.ts";
-import { type Mix, mixOf, shareOf } from "../../tutoring/states.ts";
 import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
 import { createCatchCounter } from "./catches.ts";
 import { type Credits, createCredits } from "./credits.ts";
 import { createRepetitionMeter } from "./repetition.ts";
 import type { ReasonCount, Report } from "./report.ts";
-import { variantReport } from "./variant-report.ts";
+import { countDialogue, noCounts, type VariantCounts, variantReport } from "./variant-report.ts";
 
 const SAMPLE_ROUNDS = 3;
 
@@ -57,7 +56,7 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
   const credits = createCredits();
   const repetition = createRepetitionMeter();
   const unprepared = new Set<string>();
-  const seen = new Map(Object.keys(settings.variants).map((name) => [name, { states: mixOf(() => 0), dialogues: 0 }]));
+  const seen = new Map(Object.keys(settings.variants).map((name) => [name, noCounts()]));
   const dialogues = { accepted: 0, turns: 0, by_split: { train: 0, validation: 0, test: 0 } };
   const answers: Report["answers"] = {
     accepted: 0,
@@ -83,13 +82,11 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
       const { id, variant, split, turns, provenance } = row;
       catches.dialogue(row, isCasesFirst);
       credits.written(provenance);
-      const counts = seen.get(variant) as { states: Mix; dialogues: number };
-      counts.dialogues++;
+      countDialogue(seen.get(variant) as VariantCounts, row);
       dialogues.accepted++;
       dialogues.turns += turns.length;
       dialogues.by_split[split]++;
       for (const turn of turns) {
-        if (turn.state !== "start") counts.states[turn.state] = shareOf(counts.states, turn.state) + 1;
         repetition.add(turn.tutor);
         drafts("student", turn.rejected_student);
         drafts("tutor", turn.rejected_tutor);

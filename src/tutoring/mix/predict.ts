@@ -1,15 +1,20 @@
-import { sum } from "es-toolkit/math";
-import { advances, DrawnState, type Mix, mixOf } from "../states.ts";
-import type { Cohort, Pace } from "./pace.ts";
+import { sum, sumBy } from "es-toolkit/math";
+import { chanceVia, type Learner, openingStanding, type Standing } from "../learner.ts";
+import { advances, drawnStates, type Mix, mixOf, type State } from "../states.ts";
+import { type Cohort, type Pace, survivalOf } from "./pace.ts";
 
 export interface Limits {
   /** The first round, which is never drawn, included. */
   maxRounds: number;
   attempts: number;
+  /** Whether doomed draws are drawn again, and a failed turn keeps those before it. */
+  recover: boolean;
 }
 
 export interface Prediction {
-  /** The share of attempts that finish within the cap. */
+  /** The share of first draws that are doomed. */
+  doomed_rate: number;
+  /** The share of the attempts that are played which finish within the cap. */
   finish_rate: number;
   /** The share of dialogues that are accepted, after regenerations. */
   yield: number;
@@ -27,66 +32,126 @@ export function advancingShare(mix: Mix): number {
   return mix.correct + mix.comprehension;
 }
 
-/** The turns of each sort are summed over finished attempts, weighted by their chance. */
-interface Attempt {
-  finishes: number;
-  advancing: number;
-  idle: number;
-  rounds: number;
+/** Less likely than this, an attempt isn't followed. */
+const NEGLIGIBLE = 1e-12;
+
+/** A chance, and the turns in each state of the dialogues that it stands for, weighted by it. */
+interface Mass {
+  chance: number;
+  turns: number[];
 }
 
-/** Follows the chance of standing at each count of advancing turns, round by round. */
-function attemptOf(
-  { ends }: Cohort,
-  chances: { start: number; advance: number; idle: number },
-  maxRounds: number,
-): Attempt {
-  const attempt = { finishes: 0, advancing: 0, idle: 0, rounds: 1 };
-  let standing = ends.map((_, turns): number => (turns === 0 ? chances.start : 0));
-  for (let drawn = 1; drawn < maxRounds; drawn++) {
-    attempt.rounds += sum(standing);
-    const moved = standing.map((chance) => chance * chances.advance);
-    for (const [before, chance] of moved.entries()) {
-      const finishes = chance * (ends[before] as number);
-      attempt.finishes += finishes;
-      attempt.advancing += finishes * (before + 1);
-      attempt.idle += finishes * (drawn - before - 1);
-    }
-    standing = standing.map(
-      (chance, turns) => chance * chances.idle + (moved[turns - 1] ?? 0) * (1 - (ends[turns - 1] ?? 1)),
-    );
+/** The dialogues that stand alike before a round. `owed` is how many advancing turns their draws are known to hold. */
+interface Position {
+  standing: Standing;
+  needed: number;
+  owed: number;
+}
+
+/** The positions before each round. */
+type Rounds = Map<number, Position & Mass>[];
+
+/** Adds a part of `from` to `to`, with one more turn in the state at index `played`. */
+function pour(to: Mass, from: Mass, part: number, played = -1): void {
+  to.chance += from.chance * part;
+  for (let state = 0; state < from.turns.length; state++) {
+    const turns = (from.turns[state] as number) + (state === played ? from.chance : 0);
+    to.turns[state] = (to.turns[state] ?? 0) + turns * part;
   }
-  return attempt;
 }
 
-/** What drawing from `draw` leads to, computed exactly. */
-export function predict(draw: Mix, pace: Pace, { maxRounds, attempts }: Limits): Prediction {
-  const total = sum(Object.values(draw));
-  const played = mixOf((state) => (draw[state] / total) * pace.survival[state]);
-  const advance = advancingShare(played);
-  const idle = sum(DrawnState.options.filter((state) => !advances(state)).map((state) => played[state]));
-  const cohorts = pace.cohorts.map((cohort) => {
-    const attempt = attemptOf(cohort, { start: pace.survival.start, advance, idle }, maxRounds);
-    const fails = 1 - attempt.finishes * pace.approved;
-    return { attempt, tries: cohort.share * sum(Array.from({ length: attempts }, (_, failed) => fails ** failed)) };
-  });
-  const overTries = (key: keyof Attempt): number => sum(cohorts.map(({ attempt, tries }) => attempt[key] * tries));
-  const [tries, finished, rounds] = [
-    sum(cohorts.map((cohort) => cohort.tries)),
-    overTries("finishes"),
-    overTries("rounds"),
-  ];
-  const turns = { advancing: overTries("advancing"), idle: overTries("idle") };
-  const drawn = turns.advancing + turns.idle;
-  const shareOf = (state: DrawnState): number =>
-    advances(state) ? (turns.advancing * played[state]) / advance : (turns.idle * played[state]) / idle;
+function massAt(rounds: Rounds, round: number, { standing, needed, owed }: Position): Mass {
+  const positions = rounds[round] ?? new Map();
+  rounds[round] = positions;
+  const key = (standing.id * 1000 + needed) * 1000 + owed;
+  if (!positions.has(key)) positions.set(key, { standing, needed, owed, chance: 0, turns: [] });
+  return positions.get(key);
+}
+
+interface Model extends Limits {
+  opening: Standing;
+  states: readonly State[];
+  pace: Pace;
+}
+
+/** What an attempt begins with: the chance of starting from the opening, and the dialogues that go back to a turn. */
+interface Start {
+  fresh: number;
+  resumed: Rounds;
+}
+
+/** Follows one attempt round by round, as the dialogue graph plays it. */
+function attemptOf({ steps, progress }: Cohort, { fresh, resumed: rounds }: Start, model: Model) {
+  const { opening, states, pace, maxRounds, recover } = model;
+  const finished: Mass = { chance: 0, turns: [] };
+  const next: Start = { fresh: fresh * (1 - survivalOf(pace, "start")), resumed: [] };
+  let played = fresh;
+  const opened = { chance: fresh - next.fresh, turns: states.map(() => 0) };
+  pour(massAt(rounds, 2, { standing: opening, needed: steps, owed: 0 }), opened, 1);
+  for (let round = 2; round <= maxRounds + 1; round++) {
+    const left = maxRounds - round + 1;
+    for (const from of rounds[round]?.values() ?? []) {
+      const { standing, needed } = from;
+      const owed = recover ? Math.max(from.owed, needed) : 0;
+      const possible = left === 0 ? 0 : standing.chanceOf(owed, left);
+      if (possible === 0) next.fresh += from.chance;
+      if (possible === 0 || (recover && from.chance < NEGLIGIBLE)) continue;
+      played += from.chance;
+      for (const move of standing.moves()) {
+        const drawn = chanceVia(move, owed, left) / possible;
+        if (drawn === 0) continue;
+        const survival = survivalOf(pace, move.state);
+        if (!recover) next.fresh += from.chance * drawn * (1 - survival);
+        else if (survival < 1) pour(massAt(next.resumed, round, { ...from, owed: 0 }), from, drawn * (1 - survival));
+        const step = Number(advances(move.state));
+        for (const [after, chance] of (step > 0 && progress[needed]) || [[needed - step, 1] as const]) {
+          const position = { standing: move.to, needed: after, owed: Math.max(0, owed - step) };
+          const to = after === 0 ? finished : massAt(rounds, round + 1, position);
+          pour(to, from, drawn * survival * chance, states.indexOf(move.state));
+        }
+      }
+    }
+  }
+  return { finished, played, next };
+}
+
+function chanceOf({ fresh, resumed }: Start): number {
+  return fresh + sum(resumed.flatMap((positions) => [...positions.values()].map(({ chance }) => chance)));
+}
+
+/**
+ * What a learner's draws lead to. It is exact but for one thing: a dialogue that its verifier refuses counts as
+ * drawn anew, and the turns that it keeps only lower its cost.
+ */
+export function predict(learner: Learner, pace: Pace, limits: Limits): Prediction {
+  const states = drawnStates(learner.mix, ...Object.values(learner.transitions));
+  const model = { ...limits, pace, states, opening: openingStanding(learner) };
+  const finishable = ({ steps }: Cohort): number => model.opening.chanceOf(steps, limits.maxRounds - 1);
+  const finished: Mass = { chance: 0, turns: [] };
+  let [tries, rounds] = [0, 0];
+  for (const cohort of pace.cohorts.filter((one) => !limits.recover || finishable(one) > 0)) {
+    let start: Start = { fresh: cohort.share, resumed: [] };
+    for (let left = limits.attempts; left > 0 && chanceOf(start) > NEGLIGIBLE; left--) {
+      tries += chanceOf(start);
+      const attempt = attemptOf(cohort, start, model);
+      const refused = attempt.finished.chance * (1 - pace.approved);
+      pour(finished, attempt.finished, 1);
+      rounds += attempt.played - (limits.recover && left > 1 ? refused * pace.kept : 0);
+      start = { ...attempt.next, fresh: attempt.next.fresh + refused };
+    }
+  }
+  const drawn = sum(finished.turns);
   return {
-    finish_rate: finished / tries,
-    yield: pace.prepared * pace.approved * finished,
-    mean_rounds: finished === 0 ? 0 : 1 + drawn / finished,
+    doomed_rate: Math.max(
+      0,
+      sumBy(pace.cohorts, (cohort) => cohort.share * (1 - finishable(cohort))),
+    ),
+    finish_rate: tries === 0 ? 0 : Math.min(1, finished.chance / tries),
+    yield: Math.min(1, pace.prepared * pace.approved * finished.chance),
+    mean_rounds: finished.chance === 0 ? 0 : 1 + drawn / finished.chance,
     attempts: pace.prepared * tries,
     rounds_played: pace.prepared * rounds,
-    calls: pace.prepared * (rounds * pace.calls.round + finished * pace.calls.finished),
-    accepted: mixOf((state) => (drawn === 0 || played[state] === 0 ? 0 : shareOf(state) / drawn)),
+    calls: pace.prepared * (rounds * pace.calls.round + finished.chance * pace.calls.finished),
+    accepted: mixOf((state) => (drawn === 0 ? 0 : (finished.turns[states.indexOf(state)] ?? 0) / drawn), states),
   };
 }

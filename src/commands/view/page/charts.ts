@@ -6,10 +6,18 @@ import { hint, tableElement } from "./parts.ts";
 
 type Mixes = Pick<VariantReport, "requested" | "accepted"> & Partial<Pick<VariantReport, "intervals">>;
 
+const TONED = ["start", "correct", "comprehension", "incorrect", "question", "confusion", "irrelevant"];
+
+/** The class that colours a state. The name of a config's own state could be that of any other class. */
+export const toneOf = (state: string): string => (TONED.includes(state) ? state : "");
+
 /** A bar for each state's accepted share, with a mark at the requested one. */
 export function mixChart({ requested, accepted, intervals }: Mixes): HTMLElement {
-  const states = Object.keys(requested) as DrawnState[];
-  const highest = states.map((state) => Math.max(requested[state], accepted[state], intervals?.[state][1] ?? 0));
+  const states = Object.keys({ ...requested, ...accepted }) as DrawnState[];
+  const share = (mix: Mixes["requested"], state: string): number => mix[state] ?? 0;
+  const highest = states.map((state) =>
+    Math.max(share(requested, state), share(accepted, state), intervals?.[state][1] ?? 0),
+  );
   const scale = Math.max(0.6, ...highest);
   const rows = states.map((state) => {
     const [low, high] = intervals?.[state] ?? [0, 0];
@@ -19,11 +27,11 @@ export function mixChart({ requested, accepted, intervals }: Mixes): HTMLElement
         className: "track tall",
         title: intervals ? `95% interval: ${formatPercent(low, 1)} to ${formatPercent(high, 1)}` : "",
       },
-      sized(el("span", `bar ${state}`), { to: accepted[state] / scale }),
+      sized(el("span", `bar ${toneOf(state)}`), { to: share(accepted, state) / scale }),
       intervals && sized(el("span", "whisker"), { from: low / scale, to: high / scale }),
-      sized(el("span", "mark"), { from: requested[state] / scale }),
+      sized(el("span", "mark"), { from: share(requested, state) / scale }),
     );
-    return [state, track, formatPercent(requested[state]), formatPercent(accepted[state], 1)];
+    return [state, track, formatPercent(share(requested, state)), formatPercent(share(accepted, state), 1)];
   });
   return tableElement(["State", "", "Asked", "Accepted"], rows);
 }

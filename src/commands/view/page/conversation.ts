@@ -2,6 +2,7 @@ import type { EvaluatedTurn } from "../../../evaluation/rows.ts";
 import type { Plan, Turn } from "../../../tutoring/dialogue.ts";
 import type { AttemptDetail, ShownCase } from "../details.ts";
 import type { BlindTurn } from "../labelling.ts";
+import { toneOf } from "./charts.ts";
 import { type Child, el } from "./element.ts";
 import { counted, words } from "./format.ts";
 import { drafts, findings, folded, prose, tableElement, tag } from "./parts.ts";
@@ -28,7 +29,7 @@ function studentSide(turn: Round, round: number, kase: ShownCase | null): Node {
       "header",
       "",
       el("strong", "", "Student"),
-      turn.state && tag(turn.state, turn.state),
+      turn.state && tag(turn.state, toneOf(turn.state)),
       el("span", "aside", `Round ${round}`),
     ),
     drafts("draft", turn.rejected_student ?? []),

@@ -2,7 +2,7 @@ import type { VariantOutlook } from "../../../tutoring/mix/outlook.ts";
 import type { DrawnState, Mix } from "../../../tutoring/states.ts";
 import type { MixAnswer, MixQuestion } from "../mixing.ts";
 import type { Status } from "../routes.ts";
-import { mixChart } from "./charts.ts";
+import { mixChart, toneOf } from "./charts.ts";
 import { type Child, el, fill, type View } from "./element.ts";
 import { fixed, formatPercent } from "./format.ts";
 import { failure, figures, hint, panel } from "./parts.ts";
@@ -27,7 +27,7 @@ function slider(
     change(input.valueAsNumber);
   };
   show(value);
-  return { node: el("label", `slider ${name}`, name, input, output), input, show };
+  return { node: el("label", `slider ${toneOf(name)}`, name, input, output), input, show };
 }
 
 function shareSliders(mix: Mix, change: (mix: Mix) => void): Child {
@@ -43,6 +43,11 @@ function shareSliders(mix: Mix, change: (mix: Mix) => void): Child {
     }),
   );
   return sliders.map(({ node }) => node);
+}
+
+function transitionsHint(transitions: Record<string, Mix> = {}): Child {
+  const states = Object.keys(transitions);
+  return states.length > 0 && hint(`After ${states.join(", ")}, the config's transitions hold instead.`);
 }
 
 function checkbox(label: string, disabled: boolean, change: (checked: boolean) => void): Node {
@@ -63,14 +68,21 @@ function prediction(outlook: VariantOutlook): Child {
     panel(
       "The mix that would be accepted",
       mixChart(outlook),
+      outlook.infeasible && el("p", "notice", outlook.infeasible),
       calibration?.feasible === false && el("p", "notice", calibration.reason),
       calibration?.feasible && hint(`Calibrated by drawing ${draw.join(", ")}.`),
     ),
   ];
 }
 
-export function mixerView({ tutoring: { variants, max_rounds, regenerations }, run }: Status): View {
-  const asked: MixQuestion = { variants: { ...variants }, max_rounds, regenerations, steps: STEPS, calibrate: false };
+export function mixerView({ tutoring, run }: Status): View {
+  const { states, variants, transitions, max_stall, recover, max_rounds, regenerations } = tutoring;
+  const asked: MixQuestion = {
+    ...{ states, variants: { ...variants }, transitions, max_stall, recover, max_rounds, regenerations },
+    ...{ steps: STEPS, calibrate: false },
+  };
+  const named = [...Object.keys(Object.values(variants)[0] as Mix), ...Object.keys(states)];
+  const noShares = Object.fromEntries(named.map((state) => [state, 0]));
   let name = Object.keys(variants)[0] as string;
   const [shares, result, config] = [el("div", "stack"), el("div", "stack"), el("pre", "config")];
   const copy = el("button", "action", "Copy");
@@ -90,7 +102,11 @@ export function mixerView({ tutoring: { variants, max_rounds, regenerations }, r
   function choose(variant: string): void {
     name = variant;
     const change = (mix: Mix): void => ask({ variants: { ...asked.variants, [name]: mix } });
-    fill(shares, shareSliders(asked.variants[name] as Mix, change));
+    fill(
+      shares,
+      shareSliders({ ...noShares, ...asked.variants[name] } as Mix, change),
+      transitionsHint(transitions[name]),
+    );
     ask({});
   }
   copy.onclick = async () => {
@@ -105,6 +121,9 @@ export function mixerView({ tutoring: { variants, max_rounds, regenerations }, r
     slider("Round cap", { value: max_rounds, min: 2, max: Math.max(60, max_rounds) }, (to) => ask({ max_rounds: to }))
       .node,
     slider("Regenerations", { value: regenerations, min: 0, max: 20 }, (to) => ask({ regenerations: to })).node,
+    slider("Stall limit, or 0 for none", { value: max_stall ?? 0, min: 0, max: Math.max(10, max_stall ?? 0) }, (to) =>
+      ask({ max_stall: to || null }),
+    ).node,
     steps.node,
     checkbox("Use the rates measured in this run", !run?.isMeasurable, (isMeasured) => {
       steps.input.disabled = isMeasured;
