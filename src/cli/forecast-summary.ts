@@ -1,7 +1,9 @@
 import type { DryRunReport } from "../commands/generate/dry-run.ts";
 import { plural } from "../core/text.ts";
 import type { TaskChanges } from "../engine/changes.ts";
+import { THINKING_ALLOWED_FOR } from "../engine/estimate.ts";
 import type { Forecast } from "../engine/forecast.ts";
+import { describeWaves } from "../engine/wave-count.ts";
 import { section, table, usd } from "./layout.ts";
 
 const REASONS_SHOWN = 4;
@@ -37,6 +39,16 @@ function budgetLines({ budget }: Forecast): string[] {
   return [`${usd(budget.left_usd)} is left of the budget of ${usd(budget.usd)}: ${enough}.${hint}`];
 }
 
+function rangeLines({ agents, range_usd: range }: Forecast): string[] {
+  const lines = range?.high ? [`Expect ${usd(range.low)} to ${usd(range.high)}.`] : [];
+  if (agents.every(({ measured }) => measured)) return lines;
+  const high = `The high end allows for ${number(THINKING_ALLOWED_FOR)} tokens of thinking a call, and no caching.`;
+  return [
+    ...lines.map((line) => `${line} ${high}`),
+    "With no earlier calls to go by, tokens are a guess. A small run with --limit gives a better one.",
+  ];
+}
+
 export function forecastLines(forecast: Forecast): string[] {
   const { agents } = forecast;
   if (agents.length === 0) return ["", "This was a dry run. A real one would make no call."];
@@ -49,9 +61,8 @@ export function forecastLines(forecast: Forecast): string[] {
   const heading = ["agent", "model", "calls", "tokens in", "tokens out", "cost"];
   return [
     ...section("This was a dry run. A real one would take about", table([heading, ...rows])),
-    ...(agents.every(({ measured }) => measured)
-      ? []
-      : ["With no earlier calls to go by, tokens are a guess. A small run with --limit gives a better one."]),
+    ...rangeLines(forecast),
+    ...(forecast.waves ? [describeWaves(forecast.waves)] : []),
     ...(forecast.cost_usd === null ? ["For dollars, state the model's price with --price."] : []),
     ...budgetLines(forecast),
   ];

@@ -1,12 +1,14 @@
 import { sumBy } from "es-toolkit/math";
 import { firstCap } from "../models/answer-cap.ts";
+import { hasBatches } from "../models/batches/batches.ts";
+import { BATCH_TIER } from "../models/batches/collect.ts";
 import { ampleCap } from "../models/meter.ts";
 import { type Pricer, pricerOf, worstCost } from "../models/prices.ts";
 import { likelyTokens } from "../models/query.ts";
 import { type ExtraRoles, modelLabel, type RoleModel, resolveRole } from "../models/roles.ts";
-import type { ModelSettings } from "../models/settings.ts";
 import type { AgentSpend, Store, TokenCounts, Usage } from "../store/store.ts";
 import type { AnyBinding } from "./agents.ts";
+import type { RunSettings } from "./settings.ts";
 import { type CallCounts, playedBindings, type TaskContext, type UpcomingTask } from "./task.ts";
 
 /** A task that needs doing, and how far it has come. */
@@ -26,6 +28,8 @@ export interface AgentEstimate {
   /** Of one call. The costs are null when the model's price isn't known. */
   usage: Usage;
   cost_usd: number | null;
+  /** If the tokens are a guess: with thinking, with no cache, and at the dearest hour. */
+  high_cost_usd: number | null;
   reservation_usd: number | null;
   /** Whether the tokens come from calls that were really made. */
   measured: boolean;
@@ -40,7 +44,7 @@ export interface Estimator {
 }
 
 export interface EstimatorOptions {
-  settings: ModelSettings;
+  settings: RunSettings;
   extraRoles?: ExtraRoles | undefined;
   context: TaskContext;
   store: Store;
@@ -52,6 +56,9 @@ type Experience = Record<string, { expected: number; calls: number; template_tok
 
 /** Before any answer has been seen. A model that thinks first writes several times as much. */
 const USUAL_ANSWER_TOKENS = 250;
+export const THINKING_ALLOWED_FOR = 1000;
+/** An agent that is asked again and again about one item repeats most of its prompt. */
+const USUAL_CACHING = { fromCalls: 3, share: 0.7 };
 /** A reservation counts a token for each byte. */
 const RESERVED_PER_TOKEN = 4;
 
@@ -107,20 +114,33 @@ export async function openEstimator(options: EstimatorOptions): Promise<Estimato
     const prompt_tokens = measured
       ? Math.max(templateTokens(agent), measured.prompt_tokens + growth)
       : templateTokens(agent) + likelyTokens(job.expected.promptLength);
+    const isBatched = settings.batch && hasBatches(model);
+    const isLikelyCached = model.provider !== "compatible" && total >= USUAL_CACHING.fromCalls;
+    const cached = measured?.cached_tokens ?? (isLikelyCached ? USUAL_CACHING.share * prompt_tokens : 0);
+    const cached_tokens = isBatched ? 0 : Math.min(prompt_tokens, cached);
+    const completion_tokens = Math.min(cap, measured?.completion_tokens ?? USUAL_ANSWER_TOKENS);
+    const tier = isBatched ? BATCH_TIER : model.service_tier;
     const usage = {
-      prompt_tokens,
-      cached_tokens: Math.min(prompt_tokens, measured?.cached_tokens ?? 0),
-      completion_tokens: Math.min(cap, measured?.completion_tokens ?? USUAL_ANSWER_TOKENS),
+      ...{ prompt_tokens, cached_tokens, completion_tokens, ...(tier && { tier }) },
+      // Where a cache is read, about half of the rest is written to it.
+      cache_write_tokens: cached_tokens > 0 ? (prompt_tokens - cached_tokens) / 2 : 0,
     };
+    const longAnswer = Math.min(cap, completion_tokens + (measured ? 0 : THINKING_ALLOWED_FOR));
     return {
       agent,
       model: modelLabel(model),
       calls: Math.max(total - (job.answered[agent] ?? 0), job.missed[agent] ?? 0),
       usage,
       cost_usd: pricer?.(usage) ?? null,
+      high_cost_usd: pricer && (measured ? pricer(usage) : worstCost(pricer, prompt_tokens, longAnswer, tier)),
       reservation_usd:
         pricer &&
-        worstCost(pricer, RESERVED_PER_TOKEN * prompt_tokens, Math.min(cap, ampleCap(usage.completion_tokens))),
+        worstCost(
+          pricer,
+          RESERVED_PER_TOKEN * prompt_tokens,
+          Math.min(cap, ampleCap(usage.completion_tokens)),
+          isBatched ? tier : undefined,
+        ),
       measured: measured !== null,
     };
   }

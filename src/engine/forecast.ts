@@ -12,6 +12,7 @@ import {
   headroomOf,
   type PendingTask,
 } from "./estimate.ts";
+import { createWaveCounter, type WaveCount } from "./wave-count.ts";
 
 interface Amounts {
   calls: number;
@@ -31,6 +32,10 @@ export interface AgentForecast extends Amounts {
 /** What a real run would pay for. */
 export interface Forecast extends Amounts {
   agents: AgentForecast[];
+  /** Where the cost is likely to lie. It is wide while tokens are a guess, and null when a price isn't known. */
+  range_usd: { low: number; high: number } | null;
+  /** Null without batches. */
+  waves: WaveCount | null;
   /** Null without a budget. Of the `inputs` that need calls, the first `fit` can be finished with what is left. */
   budget: { usd: number; left_usd: number; inputs: number; fit: number } | null;
 }
@@ -45,6 +50,17 @@ export interface Forecaster {
 export interface ForecasterOptions extends Pick<EstimatorOptions, "settings" | "store"> {
   budget: number | null;
   estimator(): Estimator;
+}
+
+/** How far the count of calls and the size of a prompt may be off. */
+const SPREAD = { measured: { low: 0.8, high: 1.25 }, guessed: { low: 0.5, high: 1.25 } };
+
+function rangeOf(shares: readonly AgentEstimate[]): { low: number; high: number } {
+  const spread = ({ measured }: AgentEstimate) => (measured ? SPREAD.measured : SPREAD.guessed);
+  return {
+    low: sumBy(shares, (share) => spread(share).low * share.calls * (share.cost_usd ?? 0)),
+    high: sumBy(shares, (share) => spread(share).high * share.calls * (share.high_cost_usd ?? 0)),
+  };
 }
 
 function agentForecast(shares: AgentEstimate[]): AgentForecast {
@@ -71,6 +87,7 @@ function countFitting(inputs: readonly AgentEstimate[][], usd: number): number {
 
 export function createForecaster({ settings, store, budget, estimator }: ForecasterOptions): Forecaster {
   const byId = new Map<string, AgentEstimate[]>();
+  const waves = createWaveCounter();
   const embedding = { model: "", calls: 0, tokens: 0 };
 
   /** Embeddings belong to no task, and are all asked for at once, so each of them is seen. */
@@ -79,7 +96,18 @@ export function createForecaster({ settings, store, budget, estimator }: Forecas
     if (calls === 0) return [];
     const usage = { ...NO_USAGE, prompt_tokens: tokens / calls };
     const cost_usd = (await priceOfRole(settings, "embedding"))?.(usage) ?? null;
-    return [{ agent: "embedding", model, calls, usage, cost_usd, reservation_usd: cost_usd, measured: false }];
+    return [
+      {
+        agent: "embedding",
+        model,
+        calls,
+        usage,
+        cost_usd,
+        high_cost_usd: cost_usd,
+        reservation_usd: cost_usd,
+        measured: false,
+      },
+    ];
   }
 
   async function fitOf(
@@ -107,11 +135,13 @@ export function createForecaster({ settings, store, budget, estimator }: Forecas
       const shares = estimator()
         .remaining(job)
         .map((share) => (isEnded ? { ...share, calls: job.missed[share.agent] ?? 0 } : share));
+      waves.add(job, shares);
       byId.set(job.id, [...(byId.get(job.id) ?? []), ...shares.filter(({ calls }) => calls > 0)]);
     },
     async forecast(inputs = []) {
       const first = await embeddingShares();
-      const shares = groupBy([...first, ...[...byId.values()].flat()], ({ agent, model }) => `${agent} ${model}`);
+      const all = [...first, ...[...byId.values()].flat()];
+      const shares = groupBy(all, ({ agent, model }) => `${agent} ${model}`);
       const agents = [...shares].sort(([a], [b]) => compareText(a, b)).map(([, same]) => agentForecast(same));
       const isPriced = agents.every(({ cost_usd }) => cost_usd !== null);
       return {
@@ -120,6 +150,8 @@ export function createForecaster({ settings, store, budget, estimator }: Forecas
         completion_tokens: sumBy(agents, ({ completion_tokens }) => completion_tokens),
         cost_usd: isPriced ? sumBy(agents, ({ cost_usd }) => cost_usd ?? 0) : null,
         agents,
+        range_usd: isPriced ? rangeOf(all) : null,
+        waves: settings.batch ? waves.count() : null,
         budget: budget === null ? null : await fitOf(budget, first, inputs),
       };
     },

@@ -34,7 +34,7 @@ export interface BatchesOptions {
 }
 
 /** Azure's batches need deployments of their own, and other URLs. */
-function hasBatches({ provider, role, base_url, api_version }: RoleModel): boolean {
+export function hasBatches({ provider, role, base_url, api_version }: RoleModel): boolean {
   return provider !== "compatible" && role !== "embedding" && !isAzure(base_url) && api_version === undefined;
 }
 
