@@ -41,8 +41,13 @@ export function providerAt(url: string): ProviderName {
   return /(^|\.)api\.openai\.com$/.test(hostname) ? "openai" : "compatible";
 }
 
+/** Empty if the provider's variable isn't set. */
+export function urlInEnvironment(provider: ProviderName | undefined): string {
+  return process.env[provider === "anthropic" ? "ANTHROPIC_BASE_URL" : "OPENAI_BASE_URL"]?.trim() ?? "";
+}
+
 /** Where a provider is when no base URL is given. */
 export function usualUrl(provider: ProviderName | undefined): string {
-  if (provider === "anthropic") return process.env.ANTHROPIC_BASE_URL?.trim() || "https://api.anthropic.com";
-  return process.env.OPENAI_BASE_URL?.trim() || "https://api.openai.com/v1";
+  const own = provider === "anthropic" ? "https://api.anthropic.com" : "https://api.openai.com/v1";
+  return urlInEnvironment(provider) || own;
 }

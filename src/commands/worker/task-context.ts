@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { pick } from "es-toolkit/object";
 import type { Config } from "../../config/config.ts";
 import type { LoadedConfig } from "../../config/load.ts";
 import { UserError } from "../../core/errors.ts";
@@ -10,6 +11,7 @@ import type { RunConfig } from "../../engine/queue/messages.ts";
 import type { RpcClient } from "../../engine/queue/rpc-client.ts";
 import { storedSandbox } from "../../engine/stored-sandbox.ts";
 import type { TaskContext } from "../../engine/task.ts";
+import { urlInEnvironment } from "../../models/hosts.ts";
 import { openModels } from "../../models/open.ts";
 import { optionsOf } from "../../models/roles.ts";
 import type { ModelOptions, ModelSettings, RoleSettings } from "../../models/settings.ts";
@@ -30,13 +32,12 @@ function checksFor({ checks: wanted }: RunConfig, own: readonly RegisteredCheck[
 
 /** A worker may say where a model is and which key it takes. All that shapes an answer stays the run's. */
 function relocated(ofRun: RoleSettings | undefined, ofWorker: RoleSettings | undefined): ModelOptions {
-  const { base_url, api_key_env } = optionsOf(ofWorker);
-  return { ...optionsOf(ofRun), ...(base_url && { base_url }), ...(api_key_env && { api_key_env }) };
+  return { ...optionsOf(ofRun), ...pick(optionsOf(ofWorker), ["provider", "base_url", "api_key_env", "headers"]) };
 }
 
 function modelSettings({ settings, defaultUrl }: RunConfig, own: Config): ModelSettings {
   const model = relocated(settings.model, own.model);
-  if (defaultUrl && !process.env.OPENAI_BASE_URL?.trim()) model.base_url ??= defaultUrl;
+  if (defaultUrl && !urlInEnvironment(model.provider)) model.base_url ??= defaultUrl;
   const names = Object.keys({ ...settings.roles, ...own.roles }) as (keyof ModelSettings["roles"])[];
   const roles = Object.fromEntries(names.map((role) => [role, relocated(settings.roles[role], own.roles[role])]));
   return { model, roles, keep_prompts: settings.keep_prompts };

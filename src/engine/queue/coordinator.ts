@@ -6,7 +6,8 @@ import { Queue } from "bullmq";
 import { messageOf, Stopped } from "../../core/errors.ts";
 import { contentHash } from "../../core/hash.ts";
 import type { Log } from "../../core/log.ts";
-import { plainBaseUrl } from "../../models/hosts.ts";
+import { plainBaseUrl, urlInEnvironment } from "../../models/hosts.ts";
+import { optionsOf } from "../../models/roles.ts";
 import type { Store } from "../../store/store.ts";
 import { type CheckInfo, infoOf } from "../checks.ts";
 import type { Templates } from "../prompts.ts";
@@ -61,7 +62,7 @@ function runConfigOf({ settings, templates, checks }: CoordinatorOptions): RunCo
     settings: shared,
     checks: checks.map(infoOf),
     templates,
-    defaultUrl: plainBaseUrl(process.env.OPENAI_BASE_URL ?? ""),
+    defaultUrl: plainBaseUrl(urlInEnvironment(optionsOf(shared.model).provider)),
   };
 }
 
