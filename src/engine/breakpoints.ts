@@ -1,3 +1,4 @@
+import { dropWhile, takeWhile } from "es-toolkit/array";
 import type { Breakpoint } from "../models/models.ts";
 
 /** Where a placeholder's value lies in a rendered prompt. */
@@ -9,7 +10,7 @@ export interface Placement {
 }
 
 /** The same in every call about one case or problem. */
-const OF_THE_CASE = new Set(["problem", "tests", "buggy_code", "correct_code", "bugs"]);
+const OF_THE_CASE = new Set(["problem", "tests", "buggy_code", "failure", "correct_code", "bugs"]);
 /** New in every turn, so that nothing after one is met again. */
 const OF_THE_TURN = new Set([
   "latest_code",
@@ -31,14 +32,20 @@ const NEXT_SPEAKER = /\n\n(?=(Student|Tutor): )/g;
  */
 export function breakpointsOf(texts: readonly string[], placements: readonly Placement[]): Breakpoint[] {
   const prefix = (message: number, offset: number): Breakpoint => ({ message, offset, kind: "prefix" });
-  const [first] = placements;
-  const found = [prefix(0, first?.message === 0 ? first.start : (texts[0]?.length ?? 0))];
-
-  const pastTheCase = placements.findIndex(({ name }) => !OF_THE_CASE.has(name));
-  const ofTheCase = placements.slice(0, pastTheCase < 0 ? undefined : pastTheCase).at(-1);
-  if (ofTheCase) found.push(prefix(ofTheCase.message, ofTheCase.end));
-
   const history = placements.find(({ name }) => name === "history" || OF_THE_TURN.has(name));
+  const fixed = takeWhile(placements, (placement) => placement !== history);
+  const isOfTheCase = ({ name }: Placement): boolean => OF_THE_CASE.has(name);
+  const ofTheCase = takeWhile(
+    dropWhile(fixed, (placement) => !isOfTheCase(placement)),
+    isOfTheCase,
+  );
+
+  // A placeholder in a system message, ahead of the case, is taken to be part of the instructions.
+  const first = texts.length > 1 ? (ofTheCase[0] ?? history) : placements[0];
+  const found = [prefix(0, first?.message === 0 ? first.start : (texts[0]?.length ?? 0))];
+  const last = ofTheCase.at(-1);
+  if (last) found.push(prefix(last.message, last.end));
+
   if (history?.name !== "history") return found;
   const { message, start, end } = history;
   const turnEnds = [...(texts[message] ?? "").slice(start, end).matchAll(NEXT_SPEAKER)].map(

@@ -2,9 +2,11 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { silentLog } from "../../src/core/log.ts";
 import { createAgentRunner } from "../../src/engine/agents.ts";
+import { loadTemplates, renderCacheable } from "../../src/engine/prompts.ts";
 import { openModels } from "../../src/models/open.ts";
 import { type ModelOptions, ModelSettings } from "../../src/models/settings.ts";
 import { openStore } from "../../src/store/sqlite.ts";
+import { historyText } from "../../src/tutoring/dialogue-text.ts";
 import {
   type Endpoint,
   type EndpointOptions,
@@ -109,7 +111,7 @@ describe("the cap", () => {
 
 describe("caching", () => {
   const filler = (word: string, tokens: number) => `${word} `.repeat((4 * tokens) / (word.length + 1));
-  const inputs = ["problem", "plan", "history", "result"] as const;
+  const inputs = ["states", "problem", "plan", "history", "result"] as const;
   const agent = { name: "greeter", role: "tutor", inputs, output: Greeting, maxTokens: 100 } as const;
   const binding = { agent, fill: (values: Record<string, string>) => values };
   const rules = filler("rule", 1100);
@@ -121,7 +123,13 @@ describe("caching", () => {
       const turns: string[] = [];
       for (let round = 0; round < 4; round++) {
         turns.push(`Student: ${filler(`why${round}`, 100)}\n\nSee?`);
-        const values = { problem: filler("case", 800), plan, history: turns.join("\n\n"), result: `run ${round}` };
+        const values = {
+          states: "",
+          problem: filler("case", 800),
+          plan,
+          history: turns.join("\n\n"),
+          result: `run ${round}`,
+        };
         await runner.ask(binding, values, { item: plan, attempt: String(round) });
         turns.push(`Tutor: ${filler(`hint${round}`, 100)}`);
       }
@@ -132,6 +140,7 @@ describe("caching", () => {
   test.each([
     ["openai", `${rules}\n<!-- user -->\n{{problem}}\n{{plan}}\n{{history}}\n{{result}}`],
     ["anthropic", `${rules}\n<!-- user -->\n{{problem}}\n{{plan}}\n{{history}}\n{{result}}`],
+    ["openai", `{{states}}${rules}\n<!-- user -->\n{{problem}}\n{{plan}}\n{{history}}`],
     ["openai", `${rules}{{problem}}{{plan}} {{history}}`],
     ["anthropic", `{{problem}}\n${rules}\n<!-- user -->\n{{plan}}\n\n{{history}}\n`],
   ] as const)("%s bills only a turn's new text in full, with a user's own template (%#)", async (host, template) => {
@@ -142,6 +151,18 @@ describe("caching", () => {
     expect(charges[4].cacheRead).toBeGreaterThanOrEqual(800);
     expect((await store.ledger()).spent_usd).toBeCloseTo(dollars, 6);
     expect(await store.spendByAgent()).toMatchObject([{ cached_tokens: endpoint.bill.total("cacheRead") }]);
+  });
+
+  test.each(["tutor", "student", "tutor_verifier", "student_verifier"])("%s.md is marked at every turn", (name) => {
+    const turn = { student: "Why?", tutor: "Try it.\n\nWhat then?", code: "x = 2" };
+    const history = historyText({ kase: { buggy_code: "x = 1" }, turns: [turn, turn] } as never);
+    const templates = loadTemplates([]);
+    const names = [...templates[name].matchAll(/\{\{(\w+)\}\}/g)].map(([, input]) => input);
+    const values = { ...Object.fromEntries(names.map((input) => [input, input])), history };
+    const { messages, breakpoints } = renderCacheable(templates, { name, inputs: names }, values);
+    expect(breakpoints.map(({ kind }) => kind)).toEqual([...Array(3).fill("prefix"), ...Array(4).fill("turn")]);
+    expect(breakpoints[0]).toMatchObject({ message: 0, offset: messages[0].content.length });
+    expect(messages[1].content.slice(breakpoints[2].offset, breakpoints[6].offset)).toBe(history);
   });
 
   test("nothing is written past a part that changes with each turn", async () => {

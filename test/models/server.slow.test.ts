@@ -55,7 +55,8 @@ test("a prompt past a real server's context is an overflow", async () => {
 
 /** A second server with the same weights, and a context that takes only seconds to fill. */
 async function startSmallServer(dir: string, context: number): Promise<string> {
-  const env = { ...process.env, CONTEXT: String(context) };
+  // Threads spin while they wait for each other, which on a busy machine takes minutes.
+  const env = { ...process.env, CONTEXT: String(context), LLAMA_ARG_THREADS: "1" };
   const { stdout } = await promisify(execFile)(join(import.meta.dirname, "../../.ci/llama.sh"), [dir, name], { env });
   onTestFinished(() => void process.kill(Number(/SERVER_PID=(\d+)/.exec(stdout)[1])));
   return /BASE_URL=(\S+)/.exec(stdout)[1];
