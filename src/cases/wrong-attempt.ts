@@ -6,6 +6,7 @@ import type { Sandbox, Verdict } from "../sandbox/sandbox.ts";
 import { assess } from "./assess.ts";
 import type { AdmittedCase, Assessment } from "./case.ts";
 import { studentProgramOf, withFixes, withFixesForced } from "./fixes.ts";
+import { isPartialFix } from "./partial-fix.ts";
 
 export interface WrongAttempt {
   code: string;
@@ -131,8 +132,8 @@ function has({ execution }: Assessment, verdict: Verdict): boolean {
 }
 
 /**
- * A plausible edit at or near a bug that, by execution, repairs nothing, undoes no repair and adds no syntax error.
- * It changes one line, so going back to `code` undoes it. It is none of the programs in `tried`. Null when a few tries
+ * A plausible edit at or near a bug that repairs nothing, even in part, undoes no repair and adds no syntax error. It
+ * changes one line, so going back to `code` undoes it, and is none of the programs in `tried`. Null when a few tries
  * find none.
  */
 export async function wrongAttempt(
@@ -151,7 +152,8 @@ export async function wrongAttempt(
   for (const slip of was.execution.passed ? [] : slips) {
     const changed = spliced(code, [slip]);
     const now = await assess(kase, changed, sandbox);
-    if (now.execution.passed) continue;
+    if (now.execution.passed || isPartialFix(kase, { code, assessment: was }, { code: changed, assessment: now }))
+      continue;
     if (has(now, "syntax") !== has(was, "syntax") || now.bugs.some((status, at) => status !== was.bugs[at])) continue;
     const line = lineNumberAt(code, slip.start);
     const [before, after] = [code, changed].map((text) => text.split("\n")[line - 1]) as [string, string];

@@ -115,7 +115,7 @@ test("--upgrade is priced by a dry run, makes the items again, and names their r
   onTestFinished(server.close);
   const priced = await generate(at, { baseUrl: server.url, upgrade: true, dryRun: true });
   expect([server.stats.requests, priced.forecast.calls > 0]).toEqual([0, true]);
-  expect(changesOf(priced, "profile").reasons).toMatchObject([{ reason: "profile_shape check changed" }]);
+  expect(changesOf(priced, "profile").reasons.map(({ reason }) => reason)).toContain("profile_shape check changed");
 
   const report = await generate(at, { baseUrl: server.url, upgrade: true });
   expect([report.complete, report.calls.made > 0]).toEqual([true, true]);
