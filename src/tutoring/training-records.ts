@@ -88,14 +88,15 @@ export function recordId({ id }: Dialogue, { turns }: AwaitingTutor): string {
 /** A draft says what a good turn isn't only where it could be read, and its fault is confirmed. */
 function rejectedForContent(
   { text, findings }: RejectedDraft,
-  { rules }: Dialogue,
+  { rules, provenance }: Dialogue,
   states: OwnStates,
 ): TutorTurn | null {
   // The first finding is one that rejected it. Later ones may only have been recorded.
   if (findings.slice(0, 1).every(({ check }) => FAILED_ATTEMPTS.includes(check))) return null;
   // The first release made a pair of any other, and its rows keep their pairs.
   const isReleased = versionIn(rules, "check", replyKeepsFixBack.name) === 1;
-  if (!isReleased && !findings.some(isConfirmed)) return null;
+  const binding = findings.filter(({ check }) => provenance.checks.includes(check));
+  if (!isReleased && !binding.some(isConfirmed)) return null;
   return answerWith<TutorTurn>(tutor.output, states).parse(JSON.parse(text));
 }
 
