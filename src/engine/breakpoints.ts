@@ -2,7 +2,7 @@ import { dropWhile, takeWhile } from "es-toolkit/array";
 import type { Breakpoint } from "../models/models.ts";
 
 /** Where a placeholder's value lies in a rendered prompt. */
-export interface Placement {
+export interface FilledPlaceholder {
   name: string;
   message: number;
   start: number;
@@ -30,11 +30,11 @@ const NEXT_SPEAKER = /\n\n(?=(Student|Tutor): )/g;
  * dialogue, and each turn of the history. A cached prefix is found only at such a place, so the places in a history
  * must stay where they were as it grows.
  */
-export function breakpointsOf(texts: readonly string[], placements: readonly Placement[]): Breakpoint[] {
+export function breakpointsOf(texts: readonly string[], placements: readonly FilledPlaceholder[]): Breakpoint[] {
   const prefix = (message: number, offset: number): Breakpoint => ({ message, offset, kind: "prefix" });
   const history = placements.find(({ name }) => name === "history" || OF_THE_TURN.has(name));
   const fixed = takeWhile(placements, (placement) => placement !== history);
-  const isOfTheCase = ({ name }: Placement): boolean => OF_THE_CASE.has(name);
+  const isOfTheCase = ({ name }: FilledPlaceholder): boolean => OF_THE_CASE.has(name);
   const ofTheCase = takeWhile(
     dropWhile(fixed, (placement) => !isOfTheCase(placement)),
     isOfTheCase,

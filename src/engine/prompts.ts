@@ -7,7 +7,7 @@ import { contentHash } from "../core/hash.ts";
 import { packagePath } from "../core/package.ts";
 import type { Message } from "../core/records.ts";
 import type { Breakpoint } from "../models/models.ts";
-import { breakpointsOf, type Placement } from "./breakpoints.ts";
+import { breakpointsOf, type FilledPlaceholder } from "./breakpoints.ts";
 
 /** Prompt name to Markdown. A manifest stores these, so that records can be rebuilt from it alone. */
 export type Templates = Readonly<Record<string, string>>;
@@ -100,9 +100,9 @@ export function renderCacheable<Input extends string>(
   prompted: Prompted<Input>,
   values: Readonly<Record<Input, string>>,
 ): { messages: Message[]; breakpoints: Breakpoint[] } {
-  const placements: Placement[] = [];
+  const placements: FilledPlaceholder[] = [];
   function fill(text: string, message: number): string {
-    const placed: Placement[] = [];
+    const placed: FilledPlaceholder[] = [];
     let growth = 0;
     const filled = text.replace(PLACEHOLDER, (whole, name: Input, at: number) => {
       if (!Object.hasOwn(values, name)) throw new UserError(`${prompted.name}.md: ${whole} has no value.`);

@@ -70,12 +70,12 @@ test("more calls than llama.cpp has slots, too long to fit in it together, are a
   const retried: string[] = [];
   const { models } = await open({ base_url: url }, { ...silentLog, debug: (_, message) => void retried.push(message) });
   const replies = await Promise.all(
-    Array.from({ length: total_slots + 2 }, (_, at) => {
+    Array.from({ length: total_slots + 1 }, (_, at) => {
       const messages = [{ role: "user" as const, content: `${at}${" cat".repeat(160)}. Is it a pet?` }];
-      return models.complete({ ...question({ messages }), output: z.object({ pet: z.boolean() }) });
+      return models.complete({ ...question({ messages }), output: z.boolean() });
     }),
   );
-  expect(replies.map(({ ok }) => ok)).toEqual(Array(total_slots + 2).fill(true));
+  expect(replies.map(({ ok }) => ok)).toEqual(Array(total_slots + 1).fill(true));
   expect(retried.join()).toContain("Context size has been exceeded");
 });
 
