@@ -6,6 +6,7 @@ so whatever it picks is run again properly.
 
 import io
 import json
+import re
 import sys
 from functools import cache
 from types import CodeType
@@ -15,8 +16,8 @@ Json = dict[str, Any]
 Program = list[CodeType]
 
 PASS = 10
-# The repr of anything else may hold an address, which differs from run to run.
-PLAIN = (int, float, str, list, tuple, dict)
+# Addresses differ from run to run, and must not steer the search.
+ADDRESS = re.compile(r"0x[0-9a-f]+")
 LEAST_TICKS = 400
 MOST_SOLUTION_TICKS = 2_000
 TICKS_IN_ALL = 400_000
@@ -165,7 +166,7 @@ def behaviour(program: Program, tests: list[Json], floor: int, runner: Runner) -
                 tests.insert(0, tests.pop(index))  # What catches one variant will likely catch the next.
             return score, ""
     try:
-        return score, repr([result if isinstance(result, PLAIN) else type(result) for result in results])
+        return score, ADDRESS.sub("", repr(results))
     except Exception:
         return score, ""
 

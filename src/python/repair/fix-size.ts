@@ -4,10 +4,14 @@ import { type Change, changesBetween } from "../changes.ts";
 import { outline, type Statement, tokenCount } from "../outline.ts";
 import { CLOSER_OF, keyOf, readProgram } from "../program.ts";
 
+/** Grouping takes time in the square of the changes, and so many are a rewrite anyway. */
+const MAX_GROUPED = 120;
+
 /** The parts of a fix that can be kept or left out. */
 export function partsOfFix(code: string, fixed: string): ChangeGroup[] {
   const [before, after] = [readProgram(code), readProgram(fixed)];
-  return groupChanges(changesBetween(before, after), before, after);
+  const changes = changesBetween(before, after);
+  return changes.length > MAX_GROUPED ? [changes] : groupChanges(changes, before, after);
 }
 
 /** What one more thing to explain costs, and each token of it. */

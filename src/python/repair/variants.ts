@@ -7,6 +7,9 @@ import { vocabulariesOf } from "./vocabulary.ts";
 
 /** The edits of a function grow with the square of its length. */
 const MAX_STATEMENTS = 60;
+/** A longer line is data. */
+const MAX_LINE_TOKENS = 120;
+const MAX_EDITS = 2500;
 
 /** Splices address a program that ends with a line end. The result ends as `code` does. */
 export function edited(code: string, splices: readonly Splice[]): string {
@@ -38,8 +41,12 @@ export function variantsOf(code: string, donors: readonly string[], scopes: Read
     const words = vocabularyOf(name);
     const block = name ? (statements.at(-1) as Statement).body : statements;
     const scope = { text: program.text, block, indentStep: indentUnit(program), words };
-    const tested = lines.length <= MAX_STATEMENTS ? statementEdits(scope) : [];
-    return [...tested, ...lines.flatMap((line) => tokenEdits(line, words))];
+    const ofStatements = lines.length <= MAX_STATEMENTS ? statementEdits(scope) : [];
+    return [
+      ...ofStatements,
+      ...lines.flatMap((line) => (line.tokens.length <= MAX_LINE_TOKENS ? tokenEdits(line, words) : [])),
+    ];
   });
-  return [...new Set(edits.sort((a, b) => a.rank - b.rank).map(({ splices }) => edited(code, splices)))];
+  const likeliest = edits.sort((a, b) => a.rank - b.rank).slice(0, MAX_EDITS);
+  return [...new Set(likeliest.map(({ splices }) => edited(code, splices)))];
 }
