@@ -34,7 +34,7 @@ async function weigh(buggy: string, code: string, { screen, findFailure }: Trial
 }
 
 /** A program to be weighed. `holds` is false where it is already known to overfit. */
-export interface Candidate {
+export interface FixCandidate {
   code: string;
   holds?: boolean;
 }
@@ -42,7 +42,7 @@ export interface Candidate {
 /** The best of the candidates that really pass, unless `best` is as good. Of equals, the earlier wins. */
 export async function chooseFix(
   buggy: string,
-  candidates: readonly Candidate[],
+  candidates: readonly FixCandidate[],
   trials: Trials,
   best: WeighedFix | null = null,
 ): Promise<WeighedFix | null> {

@@ -3,7 +3,7 @@ import { readProgram } from "../../python/program.ts";
 import { graftsOf, withChanges } from "../../python/repair/graft.ts";
 import { reachedFrom } from "../../python/repair/variants.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { type Candidate, chooseFix, type Trials, type WeighedFix } from "./choice.ts";
+import { chooseFix, type FixCandidate, type Trials, type WeighedFix } from "./choice.ts";
 import { failureFinder } from "./first-failure.ts";
 import { MAX_STATEMENTS, smallestRepair } from "./repair.ts";
 import { createScreen } from "./screen.ts";
@@ -35,7 +35,7 @@ export function trialsFor({ suite, solution, donors, sandbox }: RepairTask): Tri
 }
 
 /** The fixes, and what each shrinks to. */
-export async function withShrunk(code: string, fixes: readonly string[], { screen }: Trials): Promise<Candidate[]> {
+export async function withShrunk(code: string, fixes: readonly string[], { screen }: Trials): Promise<FixCandidate[]> {
   const all: string[] = [];
   for (const fix of new Set(fixes)) all.push(fix, ...(await shrunk(code, fix, screen)));
   return [...new Set(all)].map((fix) => ({ code: fix }));

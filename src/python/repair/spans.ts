@@ -1,11 +1,11 @@
 import { bracketPairs, CLOSER_OF, type Token } from "../program.ts";
 
 /** A run of one line's tokens: `from` up to `to`. */
-export type Span = [from: number, to: number];
+export type TokenSpan = [from: number, to: number];
 
 /** The parts of `from` up to `to` that lie between separators, outside any bracket. */
-export function partsOf(tokens: readonly Token[], [from, to]: Span, separator: RegExp): Span[] {
-  const parts: Span[] = [];
+export function partsOf(tokens: readonly Token[], [from, to]: TokenSpan, separator: RegExp): TokenSpan[] {
+  const parts: TokenSpan[] = [];
   let [start, depth] = [from, 0];
   for (let index = from; index < to; index++) {
     const { text } = tokens[index] as Token;
@@ -16,11 +16,11 @@ export function partsOf(tokens: readonly Token[], [from, to]: Span, separator: R
       start = index + 1;
     }
   }
-  return [...parts, [start, to] as Span].filter(([first, end]) => first < end);
+  return [...parts, [start, to] as TokenSpan].filter(([first, end]) => first < end);
 }
 
 /** The arguments or elements between two brackets. */
-export function itemsIn(tokens: readonly Token[], open: number, close: number): Span[] {
+export function itemsIn(tokens: readonly Token[], open: number, close: number): TokenSpan[] {
   return partsOf(tokens, [open + 1, close], /^,$/);
 }
 
@@ -51,10 +51,10 @@ export function operandsOf(tokens: readonly Token[]): Operand[] {
 export const ASSIGNS = /^(\*\*|\/\/|<<|>>|[-+*/%&|^])?=$/;
 
 /** What a line works out: its condition, the value that it returns or assigns, or what it loops over. */
-export function valueSpan(tokens: readonly Token[]): Span | null {
+export function valueSpan(tokens: readonly Token[]): TokenSpan | null {
   const first = tokens[0]?.text ?? "";
   const end = tokens.length - Number(tokens.at(-1)?.text === ":");
   if (/^(if|elif|while|return)$/.test(first)) return [1, end];
   const parts = partsOf(tokens, [0, end], first === "for" ? /^in$/ : ASSIGNS);
-  return parts.length > 1 && first !== "def" ? [(parts[1] as Span)[0], end] : null;
+  return parts.length > 1 && first !== "def" ? [(parts[1] as TokenSpan)[0], end] : null;
 }

@@ -7,7 +7,7 @@ import { EMPTY_VALUES, emptinessTests, type SmallEdit } from "./token-edits.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** A function's body, or the statements outside any function. */
-export interface Scope {
+export interface EditScope {
   /** The whole program, ending with a line end. */
   text: string;
   block: Statement[];
@@ -50,7 +50,7 @@ function shifted(run: readonly Statement[], to: string): Splice[] {
 }
 
 /** Neighbouring statements join another block that is open where they stand. */
-function reindented({ block, indentStep }: Scope): SmallEdit[] {
+function reindented({ block, indentStep }: EditScope): SmallEdit[] {
   const all = flatten(block);
   return blocksOf(block).flatMap((lines) =>
     lines.flatMap((first, index) => {
@@ -65,7 +65,7 @@ function reindented({ block, indentStep }: Scope): SmallEdit[] {
 }
 
 /** A statement goes, or only its header does. The body of an `else` may then belong after the loop. */
-function dropped({ block }: Scope): SmallEdit[] {
+function dropped({ block }: EditScope): SmallEdit[] {
   const all = flatten(block);
   return blocksOf(block).flatMap((lines) =>
     lines.flatMap((line, index) => {
@@ -80,7 +80,7 @@ function dropped({ block }: Scope): SmallEdit[] {
   );
 }
 
-function moved({ text, block }: Scope): SmallEdit[] {
+function moved({ text, block }: EditScope): SmallEdit[] {
   const slots = slotsOf(block);
   return flatten(block)
     .filter((line) => flatten([line]).length <= 3)
@@ -98,7 +98,7 @@ function moved({ text, block }: Scope): SmallEdit[] {
 }
 
 /** A first value or a guard at the top, a `return` at the end, or a correct program's statement anywhere. */
-function added({ block, indentStep, words }: Scope): SmallEdit[] {
+function added({ block, indentStep, words }: EditScope): SmallEdit[] {
   const slots = slotsOf(block);
   const outer = slots.filter(({ indent }) => indent === block[0]?.indent);
   const at = (places: Slot[], statements: string[][], rank: number): SmallEdit[] =>
@@ -128,7 +128,7 @@ function added({ block, indentStep, words }: Scope): SmallEdit[] {
 }
 
 /** One token for another wherever it stands, since a slip is often repeated. */
-function replacedThroughout({ block, words }: Scope): SmallEdit[] {
+function replacedThroughout({ block, words }: EditScope): SmallEdit[] {
   const lines = flatten(block).filter((line) => !definedName(line));
   const everywhere = (tokens: Token[], insert: string): SmallEdit[] =>
     tokens.length < 2
@@ -148,6 +148,6 @@ function replacedThroughout({ block, words }: Scope): SmallEdit[] {
   ];
 }
 
-export function statementEdits(scope: Scope): SmallEdit[] {
+export function statementEdits(scope: EditScope): SmallEdit[] {
   return [reindented, added, dropped, replacedThroughout, moved].flatMap((edits) => edits(scope));
 }

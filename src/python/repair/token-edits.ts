@@ -3,7 +3,7 @@
 import { type Statement, spell } from "../outline.ts";
 import { bracketPairs, extentOf, type Token } from "../program.ts";
 import type { Splice } from "../splice.ts";
-import { ASSIGNS, endsValue, itemsIn, operandsOf, partsOf, type Span, valueSpan } from "./spans.ts";
+import { ASSIGNS, endsValue, itemsIn, operandsOf, partsOf, type TokenSpan, valueSpan } from "./spans.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** `rank` orders the search, the likeliest first. It is about the tokens that the edit touches. */
@@ -39,9 +39,9 @@ export const EMPTY_VALUES = ["0", "[]", "False", "True", "1", '""', "None"];
 const WRAPPERS = ["len(_)", "list(_)", "[_]", "(_,)", "range(_)", "range(len(_))", "int(_)", "str(_)"];
 const SUFFIXES = [" + 1", " - 1", "[0]", "[1]", "[:]", "()"];
 
-const textAt = ({ tokens }: Statement, span: Span): string => spell(tokens.slice(...span));
+const textAt = ({ tokens }: Statement, span: TokenSpan): string => spell(tokens.slice(...span));
 
-function replacing({ tokens }: Statement, span: Span, insert: string, rank: number): SmallEdit {
+function replacing({ tokens }: Statement, span: TokenSpan, insert: string, rank: number): SmallEdit {
   const [start, end] = extentOf(tokens.slice(...span));
   return { splices: [{ kind: "tokens", start, end, insert }], rank };
 }
@@ -99,7 +99,7 @@ function changedOperands(line: Statement, words: Vocabulary): SmallEdit[] {
   const [target] = partsOf(line.tokens, [0, line.tokens.length], /^(=|in)$/);
   const isBound = (from: number): boolean => valueSpan(line.tokens) !== null && from === Number(/^for /.test(line.key));
   return operandsOf(line.tokens).flatMap(({ from, ends }) => {
-    const whole: Span = [from, ends.at(-1) as number];
+    const whole: TokenSpan = [from, ends.at(-1) as number];
     const text = textAt(line, whole);
     const put = (insert: string, rank: number): SmallEdit => replacing(line, whole, insert, rank);
     const shorter = ends.slice(1).map((end, index) => replacing(line, [ends[index] as number, end], "", 1.5));
@@ -123,11 +123,11 @@ function changedOperands(line: Statement, words: Vocabulary): SmallEdit[] {
 /** An operand goes with its operator, or changes places with its neighbour. */
 function changedLists(line: Statement): SmallEdit[] {
   const { tokens } = line;
-  const insides = [...bracketPairs(tokens)].map(([open, close]): Span => [open + 1, close]);
+  const insides = [...bracketPairs(tokens)].map(([open, close]): TokenSpan => [open + 1, close]);
   const value = valueSpan(tokens);
   const clauses = value ? partsOf(tokens, value, /^(and|or)$/) : [];
   const levels = [/^,$/, /^:$/, /^(and|or)$/, /^([<>]=?|[=!]=)$/, /^[-+]$/, /^(\*|\/\/?|%)$/];
-  const partings = (span: Span, level: number): Span[][] => {
+  const partings = (span: TokenSpan, level: number): TokenSpan[][] => {
     const parts = levels[level] ? partsOf(tokens, span, levels[level]) : [];
     return [parts, ...parts.flatMap((part) => partings(part, level + 1))];
   };
@@ -135,8 +135,8 @@ function changedLists(line: Statement): SmallEdit[] {
   return [
     ...lists.flatMap((parts) =>
       parts.slice(1).flatMap((right, index) => {
-        const left = parts[index] as Span;
-        const both: Span = [left[0], right[1]];
+        const left = parts[index] as TokenSpan;
+        const both: TokenSpan = [left[0], right[1]];
         const swapped = [replacing(line, left, textAt(line, right), 2), replacing(line, right, textAt(line, left), 2)];
         return [
           replacing(line, both, textAt(line, left), 2),
@@ -202,7 +202,7 @@ function changedValue(line: Statement, words: Vocabulary): SmallEdit[] {
 /** What becomes of the line's result: it is returned, kept or dropped. */
 function changedUse(line: Statement, words: Vocabulary): SmallEdit[] {
   const { tokens, key, indent } = line;
-  const whole: Span = [0, tokens.length];
+  const whole: TokenSpan = [0, tokens.length];
   const text = textAt(line, whole);
   const put = (insert: string, rank: number): SmallEdit => replacing(line, whole, insert, rank);
   if (/^(def|if|elif|else|for|while|try|except|with|class)\b/.test(key)) {

@@ -1,6 +1,6 @@
 import { definedName, flatten, outline, type Statement, spell } from "../outline.ts";
 import { bracketPairs, keyOf } from "../program.ts";
-import { itemsIn, operandsOf, partsOf, type Span, valueSpan } from "./spans.ts";
+import { itemsIn, operandsOf, partsOf, type TokenSpan, valueSpan } from "./spans.ts";
 import { boundNames, inOwnVariables } from "./variables.ts";
 
 /** What an edit of one function may write: its own names, and pieces of correct programs in those names. */
@@ -36,7 +36,7 @@ function commonest(texts: readonly string[], count: number): string[] {
 }
 
 const isCondition = ({ key }: Statement): boolean => /^(if|elif|while) /.test(key);
-const textAt = ({ tokens }: Statement, span: Span): string => spell(tokens.slice(...span));
+const textAt = ({ tokens }: Statement, span: TokenSpan): string => spell(tokens.slice(...span));
 
 function calledIn({ tokens }: Statement, asMethod: boolean): string[] {
   return tokens
