@@ -99,11 +99,11 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
     await page.getByLabel("correct", { exact: true }).fill("30");
     await sees("td", "70%");
     await sees(".config", "correct: 0.3");
-    await sees(".figures", "35%");
+    await sees(".figures", "65%");
     await page.getByLabel("Calibrate").check();
     await sees(".notice", "round cap");
     const { variants } = await mix({ config: parse(await page.textContent(".config")) });
-    expect(variants.quick.finish_rate).toBeCloseTo(0.35, 2);
+    expect(variants.quick.doomed_rate).toBeCloseTo(0.65, 2);
   });
 
   test("tutors stand side by side", async () => {

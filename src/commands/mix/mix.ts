@@ -97,7 +97,9 @@ function writeConfig(out: string, { config = {} }: MixOptions, loaded: Config, c
       if (adapter) document.setIn(["evaluation", "tutors", label, "adapter"], adapter);
     }
   }
-  for (const [key, value] of Object.entries(choice)) document.setIn(["tutoring", key], value);
+  // Stated, the default would override a later `--preset paper`.
+  const stated = Object.entries(choice).filter(([key, value]) => key !== "recover" || !value);
+  for (const [key, value] of stated) document.setIn(["tutoring", key], value);
   try {
     writeFileSync(out, String(document));
   } catch (error) {

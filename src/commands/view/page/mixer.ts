@@ -60,6 +60,7 @@ function prediction(outlook: VariantOutlook): Child {
   const draw = Object.entries(drawn).map(([state, share]) => `${state} ${formatPercent(share, 1)}`);
   return [
     figures([
+      ["Doomed draws", formatPercent(outlook.doomed_rate)],
       ["Attempts that finish", formatPercent(outlook.finish_rate)],
       ["Yield", formatPercent(outlook.yield)],
       ["Rounds", fixed(outlook.mean_rounds, 1)],
