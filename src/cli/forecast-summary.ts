@@ -42,9 +42,9 @@ function budgetLines({ budget }: Forecast): string[] {
 function rangeLines({ agents, range_usd: range }: Forecast): string[] {
   const lines = range?.high ? [`Expect ${usd(range.low)} to ${usd(range.high)}.`] : [];
   if (agents.every(({ measured }) => measured)) return lines;
-  const high = `The high end allows for ${number(THINKING_ALLOWED_FOR)} tokens of thinking a call, and no caching.`;
+  const ends = `That is from terse answers to ${number(THINKING_ALLOWED_FOR)} tokens of thinking a call.`;
   return [
-    ...lines.map((line) => `${line} ${high}`),
+    ...lines.map((line) => `${line} ${ends}`),
     "With no earlier calls to go by, tokens are a guess. A small run with --limit gives a better one.",
   ];
 }

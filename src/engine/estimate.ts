@@ -28,8 +28,8 @@ export interface AgentEstimate {
   /** Of one call. The costs are null when the model's price isn't known. */
   usage: Usage;
   cost_usd: number | null;
-  /** If the tokens are a guess: with thinking, with no cache, and at the dearest hour. */
-  high_cost_usd: number | null;
+  /** If the tokens are a guess: the cost of a terse answer from a cached prompt, and of one after thinking. */
+  extremes_usd: { low: number; high: number } | null;
   reservation_usd: number | null;
   /** Whether the tokens come from calls that were really made. */
   measured: boolean;
@@ -56,9 +56,10 @@ type Experience = Record<string, { expected: number; calls: number; template_tok
 
 /** Before any answer has been seen. A model that thinks first writes several times as much. */
 const USUAL_ANSWER_TOKENS = 250;
+const TERSE_ANSWER_TOKENS = 25;
 export const THINKING_ALLOWED_FOR = 1000;
 /** An agent that is asked again and again about one item repeats most of its prompt. */
-const USUAL_CACHING = { fromCalls: 3, share: 0.7 };
+const USUAL_CACHING = { fromCalls: 3, share: 0.8 };
 /** A reservation counts a token for each byte. */
 const RESERVED_PER_TOKEN = 4;
 
@@ -125,14 +126,20 @@ export async function openEstimator(options: EstimatorOptions): Promise<Estimato
       // Where a cache is read, about half of the rest is written to it.
       cache_write_tokens: cached_tokens > 0 ? (prompt_tokens - cached_tokens) / 2 : 0,
     };
-    const longAnswer = Math.min(cap, completion_tokens + (measured ? 0 : THINKING_ALLOWED_FOR));
+    const terse = {
+      ...usage,
+      cached_tokens: isBatched ? 0 : USUAL_CACHING.share * prompt_tokens,
+      cache_write_tokens: 0,
+      completion_tokens: Math.min(cap, TERSE_ANSWER_TOKENS),
+    };
+    const thoughtful = { ...usage, completion_tokens: Math.min(cap, completion_tokens + THINKING_ALLOWED_FOR) };
     return {
       agent,
       model: modelLabel(model),
       calls: Math.max(total - (job.answered[agent] ?? 0), job.missed[agent] ?? 0),
       usage,
       cost_usd: pricer?.(usage) ?? null,
-      high_cost_usd: pricer && (measured ? pricer(usage) : worstCost(pricer, prompt_tokens, longAnswer, tier)),
+      extremes_usd: pricer && !measured ? { low: pricer(terse), high: pricer(thoughtful) } : null,
       reservation_usd:
         pricer &&
         worstCost(

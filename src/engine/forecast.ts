@@ -53,14 +53,15 @@ export interface ForecasterOptions extends Pick<EstimatorOptions, "settings" | "
 }
 
 /** How far the count of calls and the size of a prompt may be off. */
-const SPREAD = { measured: { low: 0.8, high: 1.25 }, guessed: { low: 0.5, high: 1.25 } };
+const SPREAD = { measured: { low: 0.8, high: 1.25 }, guessed: { low: 0.6, high: 1.25 } };
 
 function rangeOf(shares: readonly AgentEstimate[]): { low: number; high: number } {
-  const spread = ({ measured }: AgentEstimate) => (measured ? SPREAD.measured : SPREAD.guessed);
-  return {
-    low: sumBy(shares, (share) => spread(share).low * share.calls * (share.cost_usd ?? 0)),
-    high: sumBy(shares, (share) => spread(share).high * share.calls * (share.high_cost_usd ?? 0)),
-  };
+  const at = (end: "low" | "high"): number =>
+    sumBy(shares, ({ calls, cost_usd, extremes_usd, measured }) => {
+      const spread = measured ? SPREAD.measured : SPREAD.guessed;
+      return spread[end] * calls * (extremes_usd?.[end] ?? cost_usd ?? 0);
+    });
+  return { low: at("low"), high: at("high") };
 }
 
 function agentForecast(shares: AgentEstimate[]): AgentForecast {
@@ -103,7 +104,7 @@ export function createForecaster({ settings, store, budget, estimator }: Forecas
         calls,
         usage,
         cost_usd,
-        high_cost_usd: cost_usd,
+        extremes_usd: null,
         reservation_usd: cost_usd,
         measured: false,
       },

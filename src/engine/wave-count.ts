@@ -15,6 +15,7 @@ export interface WaveCounter {
 
 /** The run lasts as long as its slowest task, which has more drafts refused and more rounds than the usual one. */
 const SLOWEST = 3;
+const LONG_EXCHANGE = 10;
 
 export function createWaveCounter(): WaveCounter {
   const longestOfKind = new Map<string, WaveCount>();
@@ -35,5 +36,6 @@ export function createWaveCounter(): WaveCounter {
 
 export function describeWaves({ least, most }: WaveCount): string {
   const count = `${least < most ? `${least} to ` : ""}${plural(most, "wave")}`;
-  return `In batches this takes about ${count}. A provider may take a day over each, though most take under an hour.`;
+  const hint = least > LONG_EXCHANGE ? " Batches aren't cached, so dialogues may cost less without --batch." : "";
+  return `In batches this takes about ${count}, and a provider may take a day over each.${hint}`;
 }
