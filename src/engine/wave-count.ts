@@ -24,7 +24,8 @@ export function createWaveCounter(): WaveCounter {
       const calls = Math.ceil(sumBy(shares, (share) => share.calls));
       const least = expected.areTogether ? Math.min(1, calls) : calls;
       if (least <= (longestOfKind.get(task.kind)?.least ?? 0)) return;
-      longestOfKind.set(task.kind, { least, most: expected.areTogether ? least : SLOWEST * least });
+      // Even calls that go together may first spend a wave on learning which fields the model refuses.
+      longestOfKind.set(task.kind, { least, most: expected.areTogether ? least + 1 : SLOWEST * least });
     },
     count() {
       const kinds = [...longestOfKind.values()];

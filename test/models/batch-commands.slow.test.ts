@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { silentLog } from "../../src/core/log.ts";
 import { evaluate, generate, importInputs, solve, tutor } from "../../src/index.ts";
 import { startOpenAi } from "../endpoints/index.ts";
 import { casesFile, dataFiles, freshPath, seededFrom, smallCases, TUTORING, useScratch } from "../generate/rig.ts";
@@ -38,7 +39,7 @@ test("generate in batches writes the same files, in the waves and at the cost th
 
   const evaluation = await evaluate({
     ...options,
-    inputs: [out],
+    inputs,
     out: freshPath(),
     split: "all",
     tutors: ["gpt-6-luna"],
@@ -46,16 +47,18 @@ test("generate in batches writes the same files, in the waves and at the cost th
   expect([evaluation.complete, evaluation.calls.made > 0, sent().single]).toEqual([true, true, 0]);
 });
 
-test("solve takes one wave, however low the concurrency", async () => {
+test("solve takes one wave however low the concurrency, and one more to learn that temperature is refused", async () => {
   const { options, sent } = await serve();
   const problems = [2, 3, 4].map((volts) => ({
     id: `q${volts}`,
     question: `A 47 µF capacitor is charged to ${volts} V. Find its charge.`,
   }));
   const given = { ...options, inputs: [casesFile(problems)], out: freshPath("solved.jsonl"), concurrency: 1 };
-  expect((await solve({ ...given, dryRun: true })).forecast.waves).toEqual({ least: 1, most: 1 });
-  expect((await solve(given)).unfinished).toBe(0);
-  expect(sent()).toEqual({ waves: 1, single: 0 });
+  expect((await solve({ ...given, dryRun: true })).forecast.waves).toEqual({ least: 1, most: 2 });
+  const log = { ...silentLog, info: vi.fn() };
+  expect((await solve({ ...given, log })).unfinished).toBe(0);
+  expect(log.info.mock.calls.join()).toContain("temperature is left out");
+  expect(sent()).toEqual({ waves: 2, single: 0 });
 });
 
 test("import describes its cases' bugs together", async () => {
