@@ -1,11 +1,15 @@
-// npm run bench -- [--json] [--only PART,PART]. docs/measurements.md has the method.
+// npm run bench -- [--json] [--only PART,PART] [--release DIR]. docs/measurements.md has the method.
 import { parseArgs } from "node:util";
 import { costOfARun } from "./factory/cost.ts";
+import { dollarsPerDialogue } from "./factory/dollars.ts";
 import type { Figure } from "./factory/figure.ts";
 import { tenTimesTheSize } from "./factory/scale.ts";
 import { startUp } from "./factory/start-up.ts";
 import { submissionsPerSecond } from "./factory/submissions.ts";
 import { callsPerSecond, workerScaling } from "./factory/throughput.ts";
+
+const text = { type: "string" } as const;
+const { values } = parseArgs({ options: { json: { type: "boolean" }, only: text, release: text } });
 
 const PARTS: Record<string, () => Promise<Figure[]>> = {
   help: startUp,
@@ -13,10 +17,10 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   throughput: callsPerSecond,
   workers: workerScaling,
   cost: costOfARun,
+  dollars: () => dollarsPerDialogue(values.release),
   scale: tenTimesTheSize,
 };
 
-const { values } = parseArgs({ options: { json: { type: "boolean" }, only: { type: "string" } } });
 const figures: Figure[] = [];
 for (const name of values.only?.split(",") ?? Object.keys(PARTS)) {
   const measure = PARTS[name];
