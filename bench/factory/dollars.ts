@@ -1,11 +1,12 @@
 // Dollars for an accepted dialogue, read from the bills of endpoints that charge as the providers document.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { percent } from "../../src/cli/layout.ts";
 import { packagePath } from "../../src/core/package.ts";
 import { type Endpoint, type EndpointOptions, startAnthropic, startOpenAi } from "../../test/endpoints/index.ts";
 import { answerQuestion } from "../../test/stand-in/questions.ts";
 import type { Figure } from "./figure.ts";
-import { FIRST_RELEASE, firstRelease } from "./release.ts";
+import { FIRST_RELEASE, firstRelease, type Version } from "./release.ts";
 import { CLI, freshPath } from "./rig.ts";
 
 const PAPERS_DIALOGUES = 1260;
@@ -48,35 +49,25 @@ const PROVIDERS: { before: Setup; now: Setup[] }[] = [
   },
 ];
 
-async function billed({ cli, answer }: Awaited<ReturnType<typeof firstRelease>>, setup: Setup, thinkingTokens: number) {
-  const { url, bill, close } = await setup.start({ answer, thinkingTokens, latencyMs: LATENCY_MS });
-  const cases = packagePath("datasets", "starter", "cases.jsonl");
-  const flags = ["--out", freshPath("run"), "--base-url", url, "--sandbox", "embedded", "--json", ...setup.flags];
+/** One run with thinking gives both totals, since the bill says which of its output was thinking. */
+async function measure({ cli, answer }: Version, setup: Setup) {
+  const { url, bill, close } = await setup.start({ answer, thinkingTokens: THINKING_TOKENS, latencyMs: LATENCY_MS });
+  const command = [cli, "generate", packagePath("datasets", "starter", "cases.jsonl"), "--out", freshPath("run")];
+  const flags = ["--base-url", url, "--sandbox", "embedded", "--json", ...setup.flags];
   const env = { ...process.env, OPENAI_API_KEY: "test", ANTHROPIC_API_KEY: "test" };
-  const { stdout } = await promisify(execFile)(process.execPath, [cli, "generate", cases, ...flags], { env }).finally(
-    close,
-  );
+  const { stdout } = await promisify(execFile)(process.execPath, [...command, ...flags], { env }).finally(close);
   const { accepted } = JSON.parse(stdout);
-  return {
-    accepted,
-    calls: bill.charges.length / accepted,
-    tokens: bill.inputTokens / accepted,
-    cachedShare: bill.total("cacheRead") / bill.inputTokens,
-    input: bill.total("inputDollars") / accepted,
-    total: bill.dollars / accepted,
-  };
-}
-
-async function measure(...version: [Parameters<typeof billed>[0], Setup]) {
-  const [plain, thinking] = [await billed(...version, 0), await billed(...version, THINKING_TOKENS)];
-  const corpus = ({ total }: typeof plain) => `$${(total * PAPERS_DIALOGUES).toFixed(0)}`;
-  const words = [
-    `input $${plain.input.toFixed(4)} (${plain.calls.toFixed(1)} calls, ${plain.tokens.toFixed(0)} tokens, ${(100 * plain.cachedShare).toFixed(1)}% cached)`,
-    `in all $${plain.total.toFixed(4)}, or $${thinking.total.toFixed(4)} with thinking`,
-    `the paper's corpus ${corpus(plain)} or ${corpus(thinking)}`,
-    `${plain.accepted} and ${thinking.accepted} accepted`,
+  const thinking = (bill.total("outputDollars") * bill.total("thinking")) / bill.total("output");
+  const input = bill.total("inputDollars") / accepted;
+  const totals = [bill.dollars - thinking, bill.dollars].map((dollars) => dollars / accepted);
+  const measured = [
+    `${accepted} accepted, each with ${(bill.charges.length / accepted).toFixed(1)} calls`,
+    `${Math.round(bill.inputTokens / accepted)} tokens in, ${percent(bill.total("cacheRead") / bill.inputTokens)} cached`,
+    `input $${input.toFixed(4)}`,
+    `in all ${totals.map((total) => `$${total.toFixed(4)}`).join(", or with thinking ")}`,
+    `the paper's corpus ${totals.map((total) => `$${Math.round(total * PAPERS_DIALOGUES)}`).join(" or ")}`,
   ];
-  return { input: plain.input, measured: words.join("; ") };
+  return { input, measured: measured.join("; ") };
 }
 
 /** Each ratio is of the input's cost to the first release's. */

@@ -8,6 +8,12 @@ import { freshPath } from "./rig.ts";
 
 export const FIRST_RELEASE = "4aad822";
 
+/** A built command, and the stand-in that was written for its prompts. */
+export interface Version {
+  cli: string;
+  answer: EndpointOptions["answer"];
+}
+
 function buildFromGit(): string {
   const [archive, folder] = [freshPath("release.tar"), freshPath("release")];
   mkdirSync(folder);
@@ -18,8 +24,7 @@ function buildFromGit(): string {
   return folder;
 }
 
-/** The first release's command, and the stand-in that was written for its prompts. */
-export async function firstRelease(built?: string): Promise<{ cli: string; answer: EndpointOptions["answer"] }> {
+export async function firstRelease(built?: string): Promise<Version> {
   const folder = built ? resolve(built) : buildFromGit();
   const { answer } = await import(pathToFileURL(join(folder, "test", "stand-in", "answers.ts")).href);
   return {
