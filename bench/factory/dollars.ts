@@ -67,23 +67,26 @@ async function measure({ cli, answer }: Version, setup: Setup) {
     `in all ${totals.map((total) => `$${total.toFixed(4)}`).join(", or with thinking ")}`,
     `the paper's corpus ${totals.map((total) => `$${Math.round(total * PAPERS_DIALOGUES)}`).join(" or ")}`,
   ];
-  return { input, measured: measured.join("; ") };
+  return { setup, input, measured: measured.join("; ") };
 }
 
-/** Each ratio is of the input's cost to the first release's. */
+/** Each ratio is of the input's cost to the first release's. Nothing is timed, so the runs go side by side. */
 export async function dollarsPerDialogue(builtRelease?: string): Promise<Figure[]> {
-  const release = await firstRelease(builtRelease);
-  const figures: Figure[] = [];
-  for (const { before, now } of PROVIDERS) {
-    const baseline = await measure(release, before);
-    const name = `a dialogue on ${before.name}, at ${FIRST_RELEASE}`;
-    figures.push({ name, measured: baseline.measured, ratio: 1, target: "", met: null });
-    for (const setup of now) {
-      const { input, measured } = await measure({ cli: CLI, answer: answerQuestion }, setup);
-      const [ratio, { target }] = [input / baseline.input, setup];
-      const verdict = target ? { target: `at most 1/${target}`, met: ratio <= 1 / target } : { target: "", met: null };
-      figures.push({ name: `a dialogue on ${setup.name}`, measured, ratio, ...verdict });
-    }
+  const [release, current] = [await firstRelease(builtRelease), { cli: CLI, answer: answerQuestion }];
+
+  async function compare({ before, now }: (typeof PROVIDERS)[number]): Promise<Figure[]> {
+    const [baseline, ...ours] = await Promise.all([
+      measure(release, { ...before, name: `${before.name}, at ${FIRST_RELEASE}` }),
+      ...now.map((setup) => measure(current, setup)),
+    ]);
+    return [baseline, ...ours].map(({ setup: { name, target }, input, measured }) => ({
+      name: `a dialogue on ${name}`,
+      measured,
+      ratio: input / baseline.input,
+      target: target ? `at most 1/${target}` : "",
+      met: target ? input <= baseline.input / target : null,
+    }));
   }
-  return figures;
+
+  return (await Promise.all(PROVIDERS.map(compare))).flat();
 }
