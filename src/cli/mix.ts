@@ -22,7 +22,8 @@ export function mixCommand(program: Command): void {
     await act(flags, {
       run: () => mix(flags),
       describe: describeMix,
-      isDone: ({ variants }) => Object.values(variants).every(({ calibration }) => calibration?.feasible !== false),
+      isDone: ({ variants }) =>
+        Object.values(variants).every(({ calibration, yield: share }) => share > 0 && calibration?.feasible !== false),
     });
   });
 }

@@ -56,6 +56,8 @@ const UNREPORTED_ADVICE =
   "The server reports no usage, and thinking may be hidden, so each call is counted at the most that it could cost. " +
   "A lower --max-tokens brings that nearer to the bill.";
 
+const NOT_FLEX_ADVICE = "Flex was asked for, but the server doesn't say that it served it. The full price is counted.";
+
 /** A cap that few answers will reach, when they have this mean length. */
 export const ampleCap = (meanTokens: number): number => LEAST_CAP + Math.ceil(3 * meanTokens);
 
@@ -116,6 +118,7 @@ export function createMeter({ model, pricer, store, budget, log }: MeterOptions)
       const { calls, tokens } = written.get(labels.agent) ?? { calls: 0, tokens: 0 };
       written.set(labels.agent, { calls: calls + 1, tokens: tokens + usage.completion_tokens });
       const cost_usd = costOf(usage, receipt);
+      if (model.service_tier === "flex" && !["flex", "batch"].includes(usage.tier ?? "")) adviseOnce(NOT_FLEX_ADVICE);
       if (cost_usd !== null && cost_usd > quote.usd && cost_usd - quote.bound > surcharge) {
         surcharge = cost_usd - quote.bound;
         adviseOnce(OVERBILLED_ADVICE);

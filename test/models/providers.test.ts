@@ -3,7 +3,9 @@ import { z } from "zod";
 import { silentLog } from "../../src/core/log.ts";
 import { createAgentRunner } from "../../src/engine/agents.ts";
 import { loadTemplates, renderCacheable } from "../../src/engine/prompts.ts";
+import { createMeter } from "../../src/models/meter.ts";
 import { openModels } from "../../src/models/open.ts";
+import { NO_USAGE } from "../../src/models/query.ts";
 import { type ModelOptions, ModelSettings } from "../../src/models/settings.ts";
 import { openStore } from "../../src/store/sqlite.ts";
 import { historyText } from "../../src/tutoring/dialogue-text.ts";
@@ -168,6 +170,22 @@ describe("caching", () => {
   test("nothing is written past a part that changes with each turn", async () => {
     const { endpoint } = await talk("openai", `${rules}\n<!-- user -->\n{{problem}}\n{{result}}\n{{history}}`);
     expect(endpoint.bill.charges.slice(1).map(({ cacheWrite }) => cacheWrite)).toEqual(Array(7).fill(0));
+  });
+
+  test("a server that ignores flex is named, since the full price is counted", async () => {
+    const warnings = [];
+    const log = { ...silentLog, warn: (_, message) => void warnings.push(message) };
+    const meter = createMeter({
+      model: { service_tier: "flex" },
+      pricer: null,
+      store: await openStore(":memory:"),
+      log,
+    });
+    const receipt = { labels: { key: "k", agent: "a", model: "m", item: "" }, quote: {}, reservation: "r" };
+    await meter.keep({ text: "", finish: "stop", usage: { ...NO_USAGE, tier: "flex" } }, receipt);
+    expect(warnings).toEqual([]);
+    await meter.keep({ text: "", finish: "stop", usage: NO_USAGE }, receipt);
+    expect(warnings.join()).toMatch(/full price/);
   });
 
   test("flex is billed at half price, and neither it, a provider nor a breakpoint changes a key", async () => {
