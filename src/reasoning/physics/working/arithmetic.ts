@@ -165,10 +165,13 @@ export function dependsOnData({ expression, traced, result }: Calculation): bool
   const data = [...traced].flatMap(([number, { source }]) => (source?.isGrounded ? [number] : []));
   // Equal and opposite forces cancel, and rounding hides a small change.
   if (result.value === 0) return data.length > 0;
-  return data.some(({ value }) =>
+  // 6 V and 6 Ω are two data, which don't cancel.
+  const isSame = (a: WrittenNumber, b: WrittenNumber): boolean =>
+    a.value === b.value && (!a.unit || !b.unit || equalDimensions(a.unit.dimension, b.unit.dimension));
+  return data.some((datum) =>
     [1.01, 0.4].some(
       (scale) =>
-        shift(expression, inSiUnits, (number) => (number.value === value && data.includes(number) ? scale : 1)) >
+        shift(expression, inSiUnits, (number) => (isSame(number, datum) && data.includes(number) ? scale : 1)) >
         1e-9 * size,
     ),
   );
