@@ -144,10 +144,10 @@ describe.each(["openai", "anthropic"] as const)("batches at %s", (provider) => {
 
 test("a wave holds only what the budget can reserve", async () => {
   const { endpoint, run } = await rig("openai", { thinkingTokens: 1500, batches: { polls: 0 } });
-  const { said, stopped } = await run({ budget: 0.05, model: { max_tokens: 2000 } });
+  const { said, stopped } = await run({ budget: 0.07, model: { max_tokens: 2000 } });
   expect(stopped).toContain("--budget");
   expect(said[0]).toBe(ALL_SAID[0]);
-  expect(endpoint.bill.dollars).toBeLessThanOrEqual(0.05);
+  expect(endpoint.bill.dollars).toBeLessThanOrEqual(0.07);
 });
 
 test("waves shrink to an account's cap on queued tokens", async () => {
