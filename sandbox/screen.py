@@ -8,7 +8,7 @@ import io
 import json
 import re
 import sys
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
@@ -22,6 +22,7 @@ LEAST_TICKS = 400
 MOST_SOLUTION_TICKS = 2_000
 TICKS_IN_ALL = 400_000
 TRIED_AFTER_A_FIX = 150
+CLEAR_MAJORITY = 0.6
 SHOWN_PASSING = 14
 SHOWN_FAILING = 12
 
@@ -141,14 +142,46 @@ def usable(tests: list[Json], solution: Program, runner: Runner) -> list[Json]:
     return kept
 
 
-def agreed(calls: list[str], solutions: list[Program], tests: list[Json], runner: Runner) -> list[Json]:
-    """A call on which correct programs differ is outside the task."""
-    sound = [solution for solution in solutions if len(usable(tests, solution, runner)) == len(tests)]
-    probes = [prepared({"kind": "call", "input": call, "expected": ""}) for call in calls if sound and is_code(call)]
-    probes = [{**probe, "answer": runner.run(sound[0], probe)} for probe in probes]
-    for solution in sound:
-        probes = usable(probes, solution, runner)
-    return probes
+class Probes:
+    """Calls near the tests', with the first solution's answers. The others are asked only about a disputed call."""
+
+    def __init__(self, calls: list[str], solutions: list[Program], tests: list[Json], runner: Runner) -> None:
+        self.calls, self.solutions, self.tests, self.runner = calls, solutions, tests, runner
+
+    @cached_property
+    def answered(self) -> list[Json]:
+        probes = []
+        for call in filter(is_code, self.calls if self.solutions else []):
+            probe = prepared({"kind": "call", "input": call, "expected": ""})
+            answer = self.runner.run(self.solutions[0], probe)
+            if credit(answer, answer) == PASS:
+                probes.append({**probe, "answer": answer, "limit": max(LEAST_TICKS, 10 * self.runner.ticks)})
+        return probes
+
+    @cached_property
+    def voters(self) -> list[Program]:
+        return [other for other in self.solutions[1:] if len(usable(self.tests, other, self.runner)) == len(self.tests)]
+
+    def is_right(self, program: Program, probe: Json) -> bool:
+        return credit(self.runner.run(program, probe), probe["answer"]) == PASS
+
+    def is_settled(self, probe: Json) -> bool:
+        """Programs that pass the tests can be wrong too. A call with no clear majority is outside the task."""
+        if "settled" not in probe:
+            patient = {**probe, "limit": max(probe["limit"], MOST_SOLUTION_TICKS)}
+            votes = 1 + sum(self.is_right(voter, patient) for voter in self.voters)
+            probe["settled"] = votes >= CLEAR_MAJORITY * (1 + len(self.voters))
+        return bool(probe["settled"])
+
+    def catch(self, program: Program, right_in: Program | None = None) -> bool:
+        """Whether the program is wrong on any call, or on any that `right_in` gets right."""
+        for index, probe in enumerate(self.answered):
+            if not probe.get("settled", True) or self.is_right(program, probe):
+                continue
+            if (right_in is None or self.is_right(right_in, probe)) and self.is_settled(probe):
+                self.answered.insert(0, self.answered.pop(index))
+                return True
+        return False
 
 
 def behaviour(program: Program, tests: list[Json], floor: int, runner: Runner) -> tuple[int, str]:
@@ -172,7 +205,7 @@ def behaviour(program: Program, tests: list[Json], floor: int, runner: Runner) -
 
 
 def screen(job: Json) -> str:
-    """`index:score:holds` for each. A score is out of 100, and below 0 for a variant that doesn't parse."""
+    """`index:score:holds:breaks` for each. A score is out of 100, and below 0 for a variant that doesn't parse."""
     runner = Runner(job["setup"])
 
     def load(numbers: list[int]) -> Program | int:
@@ -191,27 +224,27 @@ def screen(job: Json) -> str:
         floor, signature = behaviour(parent, tests, 0, runner)
         seen.add(signature)
     floor = full if job["passing_only"] else floor
-    probes, last = None, len(job["variants"])
-    passing: list[tuple[int, int, int]] = []
-    failing: list[tuple[int, int, int]] = []
+    probes, last = Probes(job["probes"], solutions, list(tests), runner), len(job["variants"])
+    passing: list[tuple[int, int, int, int]] = []
+    failing: list[tuple[int, int, int, int]] = []
     for index, variant in enumerate(job["variants"]):
         if runner.spent > TICKS_IN_ALL or index > last:
             break
         program = load(variant)
         if isinstance(program, int):
             if isinstance(parent, int) and program > parent and not job["passing_only"]:
-                failing.append((index, min(program - 1000, -1), 0))
+                failing.append((index, min(program - 1000, -1), 0, 0))
             continue
         score, signature = behaviour(program, tests, floor, runner)
         if score == full:
-            probes = agreed(job["probes"], solutions, tests, runner) if probes is None else probes
-            holds = all(credit(runner.run(program, probe), probe["answer"]) == PASS for probe in probes)
-            passing.append((index, 100, int(holds)))
+            holds = not probes.catch(program)
+            breaks = not holds and isinstance(parent, list) and probes.catch(program, right_in=parent)
+            passing.append((index, 100, int(holds), int(breaks)))
             last = min(last, index + TRIED_AFTER_A_FIX) if holds else last
         elif score >= floor and signature not in seen:
             seen.add(signature)
-            failing.append((index, 100 * score // full, 0))
-    passing.sort(key=lambda found: -found[2])
+            failing.append((index, 100 * score // full, 0, 0))
+    passing.sort(key=lambda found: (-found[2], found[3]))
     failing.sort(key=lambda found: -found[1])
     return " ".join(":".join(map(str, found)) for found in passing[:SHOWN_PASSING] + failing[:SHOWN_FAILING])
 

@@ -1,5 +1,7 @@
+import { uniqBy } from "es-toolkit/array";
 import { mergeRepeats } from "../../python/change-groups.ts";
-import { leavesLoopIdle } from "../../python/repair/bypass.ts";
+import { leavesLoopIdle, trapsInChangedBranches } from "../../python/repair/bypass.ts";
+import { addedClutter, tidied } from "../../python/repair/clutter.ts";
 import { fixSize, partsOfFix } from "../../python/repair/fix-size.ts";
 import type { FailureFinder } from "./first-failure.ts";
 import type { Screen } from "./screen.ts";
@@ -13,6 +15,8 @@ export interface WeighedFix {
   overfits: boolean;
   /** It leaves a loop of the student's with nothing to do. */
   bypasses: boolean;
+  /** It leaves code that does nothing, or turns a condition into one that is never met. */
+  cluttered: boolean;
 }
 
 export interface Trials {
@@ -21,16 +25,25 @@ export interface Trials {
 }
 
 const OVERFIT_COST = 20;
+/** On top of that, where the student had it right. */
+const BREAKING_COST = 40;
 const BYPASS_COST = 30;
+const DEAD_BRANCH_COST = 12;
+const MAX_TRAPS = 6;
 const MAX_WEIGHED = 8;
 
 async function weigh(buggy: string, code: string, { screen, findFailure }: Trials): Promise<WeighedFix | null> {
   if (await findFailure(code)) return null;
-  const [screened] = await screen.passing([code]);
+  const traps = trapsInChangedBranches(buggy, code).slice(0, MAX_TRAPS);
+  const passing = await screen.passing([code, ...traps], buggy);
+  const screened = passing.find((one) => one.code === code);
+  const hasDeadBranch = passing.some((one) => one !== screened && one.holds === screened?.holds);
   const overfits = screened?.holds === false;
   const bypasses = await leavesLoopIdle(buggy, code, async (hollowed) => !(await findFailure(hollowed)));
-  const cost = fixSize(buggy, code) + OVERFIT_COST * Number(overfits) + BYPASS_COST * Number(bypasses);
-  return { code, cost, overfits, bypasses };
+  const wrongness = OVERFIT_COST * Number(overfits) + BREAKING_COST * Number(screened?.breaks === true);
+  const idleness = BYPASS_COST * Number(bypasses) + DEAD_BRANCH_COST * Number(hasDeadBranch);
+  const cluttered = hasDeadBranch || addedClutter(buggy, code) > 0;
+  return { code, cost: fixSize(buggy, code) + wrongness + idleness, overfits, bypasses, cluttered };
 }
 
 /** A program to be weighed. `holds` is false where it is already known to overfit. */
@@ -46,7 +59,8 @@ export async function chooseFix(
   trials: Trials,
   best: WeighedFix | null = null,
 ): Promise<WeighedFix | null> {
-  const ranked = candidates
+  const withTidied = candidates.flatMap((one) => [one, { ...one, code: tidied(buggy, one.code) }]);
+  const ranked = uniqBy(withTidied, ({ code }) => code)
     .map(({ code, holds }) => ({ code, least: fixSize(buggy, code) + (holds === false ? OVERFIT_COST : 0) }))
     .sort((a, b) => a.least - b.least);
   let chosen = best;
@@ -59,14 +73,15 @@ export async function chooseFix(
 }
 
 /** Why a derived fix may not be the student's real mistake. */
-export type Doubt = "overfits" | "bypasses" | "large" | "scattered";
+export type Doubt = "overfits" | "bypasses" | "cluttered" | "large" | "scattered";
 
 const MAX_SURE_SIZE = 14;
 const MAX_SURE_PARTS = 2;
 
-export function doubtAbout(buggy: string, { code, overfits, bypasses }: WeighedFix): Doubt | null {
+export function doubtAbout(buggy: string, { code, overfits, bypasses, cluttered }: WeighedFix): Doubt | null {
   if (overfits) return "overfits";
   if (bypasses) return "bypasses";
   if (fixSize(buggy, code) > MAX_SURE_SIZE) return "large";
+  if (cluttered) return "cluttered";
   return mergeRepeats(partsOfFix(buggy, code)).length > MAX_SURE_PARTS ? "scattered" : null;
 }

@@ -65,6 +65,13 @@ async function simplified(code: string, fix: WeighedFix, search: EditSearch, tri
   return fix;
 }
 
+/** A fix that is wrong near the tests has often mended one mistake and left another, which no test shows. */
+async function completed(code: string, fix: WeighedFix, search: EditSearch, trials: Trials): Promise<WeighedFix> {
+  if (!fix.overfits) return fix;
+  const holding = (await search.lastEdit(fix.code)).filter(({ holds }) => holds);
+  return (await chooseFix(code, holding, trials, fix)) ?? fix;
+}
+
 /** One edit of the student's own program if that will do. Else the smaller of several edits and a borrowed fix. */
 async function repair(code: string, task: RepairTask, scopes: ReadonlySet<string>): Promise<string | null> {
   const trials = trialsFor(task);
@@ -72,6 +79,7 @@ async function repair(code: string, task: RepairTask, scopes: ReadonlySet<string
   const search = createSearch({ code, donors: task.donors, scopes, screen: trials.screen });
   let best = await chooseFix(code, await search.oneEdit(), trials);
   if (best && best.cost <= SURELY_SMALLEST) return best.code;
+  best &&= await completed(code, best, search, trials);
 
   const loans = await withShrunk(code, await borrowed(code, task, scopes, trials), trials);
   best = await chooseFix(code, loans, trials, best);
@@ -80,8 +88,10 @@ async function repair(code: string, task: RepairTask, scopes: ReadonlySet<string
   const searched = await search.severalEdits(best?.cost ?? Number.POSITIVE_INFINITY, leads);
   const rival = best && { ...best, cost: best.cost + BORROWING_COST };
   const found = await chooseFix(code, searched, trials, rival);
-  if (!found || found === rival) return found?.code ?? null;
-  return (await chooseFix(code, await withShrunk(code, [found.code], trials), trials, found))?.code ?? null;
+  if (!found) return null;
+  const whole = await completed(code, found, search, trials);
+  if (whole === rival) return whole.code;
+  return (await chooseFix(code, await withShrunk(code, [whole.code], trials), trials, whole))?.code ?? null;
 }
 
 /** The tests, grouped by the functions that they reach, the fewest first. Edits of three functions are found in turn. */

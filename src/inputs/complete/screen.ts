@@ -14,11 +14,13 @@ export interface Screened {
   score: number;
   /** Whether it also agrees with the correct programs on inputs near the tests'. */
   holds: boolean;
+  /** Whether it is wrong on such an input where the parent was right. */
+  breaks: boolean;
 }
 
 /** Give variants in order of preference: of those that do equally well, the first few come back. */
 export interface Screen {
-  passing(variants: readonly string[]): Promise<Screened[]>;
+  passing(variants: readonly string[], parent?: string): Promise<Screened[]>;
   /** Those that pass, and the best of those that behave in a new way and do no worse than `parent`. */
   promising(variants: readonly string[], parent: string): Promise<Screened[]>;
 }
@@ -42,7 +44,8 @@ function asCall(test: Test): Test {
 
 /**
  * A run in the sandbox costs as much as trying dozens of variants inside one, so a search sifts them there first.
- * `solutions` are correct programs, the surest first. Where the tests can't be run this way, nothing comes back.
+ * `solutions` are correct programs, the surest first, then those most like the student's.
+ * Where the tests can't be run this way, nothing comes back.
  */
 export function createScreen({ setup, tests }: TestSuite, solutions: readonly string[], sandbox: Sandbox): Screen {
   const shortest = tests.toSorted((a, b) => a.input.length - b.input.length).slice(0, MAX_TESTS);
@@ -51,9 +54,11 @@ export function createScreen({ setup, tests }: TestSuite, solutions: readonly st
     tests: shortest.map(asCall),
     probes: probesNear(shortest),
   };
+  // The programs most like the student's are the likeliest to share a mistake that the tests miss.
+  const jury = [...solutions.slice(0, 1), ...solutions.slice(1).slice(1 - MAX_SOLUTIONS)];
   let lost = 0;
 
-  async function runBatch(variants: readonly string[], parent: string | null): Promise<Screened[]> {
+  async function runBatch(variants: readonly string[], parent: string, passingOnly: boolean): Promise<Screened[]> {
     const pieces = new Map<string, number>();
     const inPieces = (code: string): number[] =>
       code.split(BEFORE_DEFINITION).map((piece) => {
@@ -61,31 +66,34 @@ export function createScreen({ setup, tests }: TestSuite, solutions: readonly st
         return pieces.get(piece) as number;
       });
     const programs = {
-      solutions: solutions.slice(0, MAX_SOLUTIONS).map(inPieces),
-      parent: inPieces(parent ?? ""),
+      solutions: jury.map(inPieces),
+      parent: inPieces(parent),
       variants: variants.map(inPieces),
     };
-    const job = { ...task, ...programs, pieces: [...pieces.keys()].map(withTicks), passing_only: parent === null };
+    const job = { ...task, ...programs, pieces: [...pieces.keys()].map(withTicks), passing_only: passingOnly };
     const input = JSON.stringify(job);
     const test = { kind: "stdio" as const, input, expected: "" };
     const [result] = await sandbox.run({ code: source(), setup: "", tests: [test], stepLimits: [BATCH_STEPS] });
     const report = result?.actual ?? "";
     if (!report.startsWith("screened") || report.includes("unusable")) lost++;
-    return [...report.matchAll(/ (\d+):(-?\d+):([01])/g)].flatMap(([, index, score, holds]) => {
+    return [...report.matchAll(/ (\d+):(-?\d+):([01]):([01])/g)].flatMap(([, index, score, holds, breaks]) => {
       const code = variants[Number(index)];
-      return code === undefined ? [] : [{ code, score: Number(score), holds: holds === "1" }];
+      return code === undefined ? [] : [{ code, score: Number(score), holds: holds === "1", breaks: breaks === "1" }];
     });
   }
 
-  async function sift(variants: readonly string[], parent: string | null): Promise<Screened[]> {
+  async function sift(variants: readonly string[], parent: string, passingOnly: boolean): Promise<Screened[]> {
     const size = Math.ceil(BATCH_CHARACTERS / Math.max(variants[0]?.length ?? 0, 600));
     const found: Screened[] = [];
     for (let from = 0; from < variants.length && lost < MAX_LOST_BATCHES; from += size) {
-      found.push(...(await runBatch(variants.slice(from, from + size), parent)));
+      found.push(...(await runBatch(variants.slice(from, from + size), parent, passingOnly)));
       if (found.some(({ holds }) => holds)) break;
     }
     return found;
   }
 
-  return { passing: (variants) => sift(variants, null), promising: sift };
+  return {
+    passing: (variants, parent = "") => sift(variants, parent, true),
+    promising: (variants, parent) => sift(variants, parent, false),
+  };
 }

@@ -1,6 +1,7 @@
 import { type ChangeGroup, joined } from "../../python/change-groups.ts";
 import { sizeOf } from "../../python/changes.ts";
-import { addedClutter, costOfPart, partsOfFix } from "../../python/repair/fix-size.ts";
+import { addedClutter } from "../../python/repair/clutter.ts";
+import { costOfPart, partsOfFix } from "../../python/repair/fix-size.ts";
 import { edited } from "../../python/repair/variants.ts";
 import type { Screen } from "./screen.ts";
 
@@ -40,9 +41,10 @@ export function partialFixes(code: string, fixed: string): string[] {
  */
 export async function shrunk(code: string, fixed: string, screen: Screen): Promise<string[]> {
   const versions: string[] = [];
+  const clutter = addedClutter(code, fixed);
   while (versions.length < MAX_ROUNDS) {
     const passing = await screen.passing(partialFixes(code, versions.at(-1) ?? fixed));
-    const smaller = passing.find((version) => addedClutter(code, version.code) === 0);
+    const smaller = passing.find((version) => addedClutter(code, version.code) <= clutter);
     if (!smaller) break;
     versions.push(smaller.code);
   }

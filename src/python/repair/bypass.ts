@@ -59,3 +59,12 @@ export async function leavesLoopIdle(
   }
   return false;
 }
+
+/** For each `if` or `elif` that the fix changed, the program that fails on entering it. If that passes, nothing does. */
+export function trapsInChangedBranches(code: string, fixed: string): string[] {
+  const keys = new Set(flatten(outline(code)).map(({ key }) => key));
+  return flatten(outline(fixed)).flatMap(({ key, body: [first] }) => {
+    if (!first || !/^(el)?if /.test(key) || keys.has(key)) return [];
+    return [`${fixed.slice(0, first.start)}${first.indent}raise SystemError\n${fixed.slice(first.start)}`];
+  });
+}

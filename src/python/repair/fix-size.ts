@@ -1,8 +1,8 @@
 import { uniqBy } from "es-toolkit/array";
 import { type ChangeGroup, groupChanges } from "../change-groups.ts";
 import { type Change, changesBetween } from "../changes.ts";
-import { outline, type Statement, tokenCount } from "../outline.ts";
 import { CLOSER_OF, keyOf, readProgram } from "../program.ts";
+import { addedClutter } from "./clutter.ts";
 
 /** Grouping takes time in the square of the changes, and so many are a rewrite anyway. */
 const MAX_GROUPED = 120;
@@ -18,6 +18,9 @@ export function partsOfFix(code: string, fixed: string): ChangeGroup[] {
 const PART_COST = 3;
 const TOKEN_COST = 0.6;
 const TRIMMED_TOKEN_COST = 0.3;
+/** So that swapping two branches costs more than turning their condition round. */
+const MOVED_TOKEN_COST = 0.5;
+const MAX_MOVE_COST = 1.2;
 
 /** Losing a line of the student's costs as much as writing one. Trimming a line costs less, and moving code least. */
 export function costOfPart(part: ChangeGroup): number {
@@ -32,26 +35,8 @@ export function costOfPart(part: ChangeGroup): number {
   const places = new Set(uniqBy(part, sameEdit).map(({ row }) => row)).size;
   const lossCost = part.some(({ kind }) => kind === "drop") ? TOKEN_COST : TRIMMED_TOKEN_COST;
   const lost = gone.filter((key) => !CLOSER_OF.has(key));
-  return PART_COST + places / 2 + TOKEN_COST * fresh.length + lossCost * lost.length;
-}
-
-const LOOP_ELSE_COST = 5;
-
-const isLoop = (line: Statement | undefined): boolean => /^(for|while) /.test(line?.key ?? "");
-
-/** What no teacher would leave behind: statements after a `return`, a loop that never repeats, or one with a stray `else`. */
-function clutterIn(block: readonly Statement[]): number {
-  const exit = block.findIndex(({ key }) => /^(return|break|continue|raise)\b/.test(key));
-  return block.reduce((sum, line, index) => {
-    if (exit >= 0 && index > exit) return sum + (line.key === "pass" ? 0 : 2 * PART_COST + tokenCount(line));
-    const isLoopElse = line.key === "else :" && isLoop(block[index - 1]);
-    const runsOnce = isLoop(line) && line.body.some(({ key }) => /^(return|break)\b/.test(key));
-    return sum + (isLoopElse ? LOOP_ELSE_COST : 0) + (runsOnce ? tokenCount(line) : 0) + clutterIn(line.body);
-  }, 0);
-}
-
-export function addedClutter(code: string, fixed: string): number {
-  return Math.max(0, clutterIn(outline(fixed)) - clutterIn(outline(code)));
+  const moving = Math.min(MAX_MOVE_COST, MOVED_TOKEN_COST * (keys("added").length - fresh.length));
+  return PART_COST + places / 2 + moving + TOKEN_COST * fresh.length + lossCost * lost.length;
 }
 
 /** How much a reader would say that a fix changes. One wrong operator is a little over 4. */

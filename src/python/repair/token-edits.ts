@@ -162,7 +162,8 @@ function changedBrackets(line: Statement, words: Vocabulary): SmallEdit[] {
     if (line.tokens[open]?.text !== "(") return [put(`(${inside})`, 2)];
     const square = put(`[${inside.replace(/,$/, "")}]`, 2);
     if (!endsValue(line.tokens[open - 1])) return [square, put(`(${inside},)`, 1)];
-    const added = [...words.keywordArguments, ...words.variables].map((argument) =>
+    const order = /^sort(ed)?$/.test(line.tokens[open - 1]?.text ?? "") ? ["reverse=True"] : [];
+    const added = [...words.keywordArguments, ...order, ...words.variables].map((argument) =>
       replacing(line, [close, close + 1], `${inside ? ", " : ""}${argument})`, 3),
     );
     return [square, ...added];

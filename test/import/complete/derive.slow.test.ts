@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { testSuiteOf } from "../../../src/cases/admit.ts";
-import { doubtAbout } from "../../../src/inputs/complete/choice.ts";
+import { chooseFix, doubtAbout } from "../../../src/inputs/complete/choice.ts";
 import { deriveFix, trialsFor } from "../../../src/inputs/complete/derive.ts";
 import { shrunk } from "../../../src/inputs/complete/shrink.ts";
 import { countingSandbox, edited } from "../../cases/rig.ts";
@@ -74,4 +74,37 @@ test("a hopeless program takes a bounded number of runs, and its fix is doubtful
   const before = sandbox.runs;
   expect(doubtAbout(buggy, await deriveFix(buggy, task))).toBe("large");
   expect(sandbox.runs - before).toBeLessThan(150);
+});
+
+const BELOW = "def below(limit, marks):\n    return sum(mark < limit for mark in marks)\n";
+const BELOW_TESTS = [call("below(4, [2, 6, 9])", "1"), call("below(8, [3, 7])", "2")];
+const COUNTING = `def below(limit, marks):
+    count = 0
+    for mark in marks:
+        if mark < limit:
+            count += 1
+    return count
+`;
+
+test("a slip that only a tie shows is mended too, though one passing program shares it", async () => {
+  const lax = edited(COUNTING, "<", "<=");
+  const task = { ...(await taskOf(BELOW, BELOW_TESTS)), donors: [lax, COUNTING, BELOW] };
+  expect((await deriveFix(edited(lax, "count = 0", "count = 1"), task)).code).toBe(COUNTING);
+});
+
+test("a fix that breaks what the student had right loses to one that is as wrong elsewhere", async () => {
+  const buggy = edited(COUNTING, "    return count", "    return count if limit != 4 and len(marks) > 1 else -1");
+  const incomplete = edited(buggy, "limit != 4 and ", "");
+  const breaking = edited(buggy, "!= 4", "!= 3");
+  const trials = trialsFor(await taskOf(BELOW, BELOW_TESTS));
+  const fix = await chooseFix(buggy, [{ code: breaking }, { code: incomplete }], trials);
+  expect([fix.code, doubtAbout(buggy, fix)]).toEqual([incomplete, "overfits"]);
+});
+
+test("a fix that shuts a faulty branch off is doubtful, and loses to one that removes it", async () => {
+  const buggy = edited(COUNTING, "    count = 0", "    if len(marks) > 0:\n        return 0\n    count = 0");
+  const shut = { code: edited(buggy, "> 0", "< 0") };
+  const trials = trialsFor(await taskOf(BELOW, BELOW_TESTS));
+  expect(doubtAbout(buggy, await chooseFix(buggy, [shut], trials))).toBe("cluttered");
+  expect((await chooseFix(buggy, [shut, { code: COUNTING }], trials)).code).toBe(COUNTING);
 });
