@@ -138,8 +138,9 @@ function changedLists(line: Statement): SmallEdit[] {
         const left = parts[index] as TokenSpan;
         const both: TokenSpan = [left[0], right[1]];
         const swapped = [replacing(line, left, textAt(line, right), 2), replacing(line, right, textAt(line, left), 2)];
+        const isOffByOne = /^[-+] ?1$/.test(textAt(line, [left[1], right[1]]));
         return [
-          replacing(line, both, textAt(line, left), 2),
+          replacing(line, both, textAt(line, left), isOffByOne ? 0.5 : 2),
           replacing(line, both, textAt(line, right), 2),
           { splices: swapped.flatMap(({ splices }) => splices), rank: 2 },
         ];
