@@ -146,7 +146,10 @@ function changedLists(line: Statement): SmallEdit[] {
         ];
       }),
     ),
-    ...clauses.map((clause) => replacing(line, clause, `not ${textAt(line, clause)}`, 2)),
+    // `not 1` passes for 0, and `not []` for True.
+    ...clauses
+      .filter((clause) => tokens.slice(...clause).some(({ kind }) => kind === "name"))
+      .map((clause) => replacing(line, clause, `not ${textAt(line, clause)}`, 2)),
     ...tokens.flatMap(({ text }, index) =>
       /^(not|-)$/.test(text) && tokens[index + 1]
         ? [replacing(line, [index, index + 2], textAt(line, [index + 1, index + 2]), 1)]
