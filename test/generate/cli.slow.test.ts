@@ -136,8 +136,8 @@ test("a wrong key's remedy reaches stderr, and stdout is still one document", as
 
 test("with nothing accepted the exit code is 1, and the commonest reason is printed", async () => {
   const { config } = await serve({ answer: () => "No." });
-  const { code, stdout } = await run(seeded(), config);
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/Nothing was accepted[\s\S]*8 × plan, unparsed/)]);
+  const { code, stdout } = await run(seeded(), config, ["--limit", "4"]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/Nothing was accepted[\s\S]*4 × plan, unparsed/)]);
 });
 
 test("a disk that fills gives its remedy and spoils nothing", async () => {

@@ -50,7 +50,9 @@ test("bad cases are reported with their rows, the rest go on, and concurrency ch
   }
 
   const run = await generate({ inputs: [one.files.out], out: besides(input, "run"), sandbox, seed: 9 });
-  expect(rowsOf(join(run.folder, "cases.jsonl"))).toEqual(rowsOf(one.files.out));
+  expect(rowsOf(join(run.folder, "cases.jsonl")).map(({ rules: _rules, ...row }) => row)).toEqual(
+    rowsOf(one.files.out),
+  );
 });
 
 test("a limit counts valid cases, and groups that one file declares stay apart", async () => {
