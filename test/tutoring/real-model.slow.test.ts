@@ -18,8 +18,10 @@ test("a real model's drafts are accepted or rejected with reasons, never errored
     limit: 1,
     concurrency: 1,
     config: {
-      model: { name, base_url: baseUrl, max_tokens: 250 },
-      tutoring: { variants: { receptive: PAPER_VARIANTS.receptive }, regenerations: 1, max_rounds: 6 },
+      // Each call takes a CPU half a minute, so these bound their number.
+      model: { name, base_url: baseUrl, max_tokens: 200 },
+      tutoring: { variants: { receptive: PAPER_VARIANTS.receptive }, regenerations: 0, max_rounds: 3 },
+      checks: { student_verifier: "off", tutor_verifier: "off", dialogue_verifier: "off" },
     },
   };
   const report = await generate(options);
@@ -27,7 +29,7 @@ test("a real model's drafts are accepted or rejected with reasons, never errored
   expect(report.accepted + report.rejected).toBe(1);
   expect(report.spend.map(({ agent }) => agent)).toEqual(expect.arrayContaining(["planner", "profiler"]));
   for (const line of readFileSync(join(options.out, "rejected.jsonl"), "utf8").split("\n").filter(Boolean)) {
-    expect(JSON.parse(line)).toMatchObject({ reason: expect.stringMatching(/\w/), drafts: { length: 2 } });
+    expect(JSON.parse(line)).toMatchObject({ reason: expect.stringMatching(/\w/), drafts: { length: 1 } });
   }
   expect((await generate(options)).calls).toEqual({ made: 0, reused: report.calls.made });
 });
