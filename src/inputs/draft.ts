@@ -14,6 +14,12 @@ export interface DraftCase extends Case {
   reference: string;
   /** The address of the task's correct submissions, for `loadPool`. Empty if there are none. */
   pool: string;
+  /**
+   * What the source knows of the people behind it, an entry for each name, username, email or id: from a platform's
+   * metadata, a row's personal columns, or a submission's file or folder name as it is ("lee_ann_4417.py"). A reader
+   * gives it for every student's submission, even when it is empty. It is used to remove them, and is never stored.
+   */
+  people?: string[];
 }
 
 const POOLS = "pool";
