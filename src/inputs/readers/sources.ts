@@ -3,6 +3,7 @@ import { basename, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { ROW_FILE } from "../../core/rows.ts";
 import { isAssignment, readAssignment } from "./assignment.ts";
+import { isExercise, isTrack, readExercise } from "./exercism.ts";
 import { type FolderContents, inside, isTooDeep, list } from "./files.ts";
 import { type Found, InputFault, type Place, type ReadOptions } from "./found.ts";
 import { isMultiDebug, readMultiDebug } from "./multi-debug.ts";
@@ -22,7 +23,7 @@ export interface Source extends Place {
 
 const FORMATS =
   "Give a JSONL, JSON, CSV or TSV file, a folder with solution.py, tests and submissions, or a copy of QuixBugs, " +
-  "Refactory or MULTI_DEBUG. docs/import.md has the layouts.";
+  "Refactory, Exercism or MULTI_DEBUG. docs/import.md has the layouts.";
 const RUN_INPUTS = ["cases.jsonl", "problems.jsonl"];
 const OUR_REPORTS = /(^|\.)(rejected|groups)\.jsonl$/;
 const NOT_ROWS = /\.(py|md|zip|tar|tgz|xlsx?|ods|parquet|arrow|pdf|docx?|ipynb|db|ya?ml)$/i;
@@ -36,6 +37,7 @@ type FolderReader = (folder: Place, reading: ReadOptions) => AsyncIterable<Found
 function layoutReader(folder: Place, listing: FolderContents): FolderReader | null {
   if (isQuixBugs(listing)) return readQuixBugs;
   if (isRefactoryQuestion(listing)) return readRefactoryQuestion;
+  if (isExercise(folder)) return readExercise;
   if (isMultiDebug(folder)) return readMultiDebug;
   return isAssignment(listing) ? (place, reading) => readAssignment(place, listing, reading) : null;
 }
@@ -46,6 +48,7 @@ function rowFile(file: Place, ifUnreadable: Source["ifUnreadable"]): Source {
 
 async function sourcesIn(folder: Place, isNamed: boolean): Promise<Source[]> {
   const listing = await list(folder);
+  if (isTrack(folder, listing)) return sourcesIn(inside(folder, "exercises"), false);
   const reader = layoutReader(folder, listing);
   if (reader) {
     const read: Source["read"] = (reading) => reader({ ...folder, encoding: reading.settings.encoding }, reading);
