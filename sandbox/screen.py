@@ -6,10 +6,12 @@ so whatever it picks is run again properly.
 
 import io
 import json
+import os
 import re
+import runpy
 import sys
 from functools import cache
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 Json = dict[str, Any]
@@ -37,8 +39,11 @@ class Failure(str):
 class Runner:
     """The variants call `_tick` in each loop and function."""
 
-    def __init__(self, setup: str) -> None:
-        self.setup = compile(setup, "<variant>", "exec")
+    def __init__(self, job: Json) -> None:
+        self.setup = compile(job["setup"], "<variant>", "exec")
+        self.name = job.get("filename", "").removesuffix(".py").replace("/", ".")
+        self.main = job.get("main", "").removesuffix(".py").replace("/", ".")
+        self.helpers = [name.removesuffix(".py") for name in os.listdir() if name.endswith(".py")]
         self.spent = self.ticks = self.limit = self.largest = 0
 
     def tick(self, variables: Json) -> bool:
@@ -50,9 +55,19 @@ class Runner:
             raise Runaway
         return True
 
+    def new_space(self) -> Json:
+        """The case's other modules may import the program, so they are loaded again with each variant."""
+        if not self.name:
+            return {}
+        for name in self.helpers:
+            sys.modules.pop(name, None)
+        module = sys.modules[self.name] = ModuleType(self.name)
+        return vars(module)
+
     def run(self, program: Program, test: Json) -> Any:
         self.ticks, self.limit, self.largest = 0, test["limit"], 20_000 + 40 * len(test["input"])
-        space: Json = {"_tick": self.tick, "__name__": "program", "print": ignore}
+        space = self.new_space()
+        space.update(_tick=self.tick, __name__="program", print=ignore)
         try:
             if test["kind"] == "stdio":
                 return self.printed(program, test["input"], space)
@@ -67,10 +82,12 @@ class Runner:
     def printed(self, program: Program, text: str, space: Json) -> list[str]:
         sys.stdin, sys.stdout = io.TextIOWrapper(io.BytesIO(text.encode())), io.StringIO()
         output = sys.stdout
-        space.update(__name__="__main__", print=print, input=read_line)
+        space.update(__name__=self.name if self.main else "__main__", print=print, input=read_line)
         try:
             for piece in (self.setup, *program):
                 exec(piece, space)
+            if self.main:
+                runpy.run_module(self.main, {"input": read_line}, "__main__")
         except SystemExit:
             pass
         return output.getvalue().split()
@@ -173,7 +190,7 @@ def behaviour(program: Program, tests: list[Json], floor: int, runner: Runner) -
 
 def screen(job: Json) -> str:
     """`index:score:holds` for each. A score is out of 100, and below 0 for a variant that doesn't parse."""
-    runner = Runner(job["setup"])
+    runner = Runner(job)
 
     def load(numbers: list[int]) -> Program | int:
         return compiled([job["pieces"][number] for number in numbers])

@@ -30,6 +30,13 @@ OUTSIDE = (
     "cpython.PyInterpreterState_New",
 )
 HIDDEN_MODULES = ("js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core", "ctypes", "_ctypes", "_testcapi")
+# Pyodide's `ctypes` is a way towards JavaScript, so it stays hidden there.
+RELAXED_MODULES = () if sys.platform == "emscripten" else ("ctypes", "_ctypes")
+FRAME_WALKERS = {
+    name: vars(traceback)[name]
+    for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames")
+    if name in vars(traceback)
+}
 FILE_CHANGES = frozenset({"os.mkdir", "os.chdir", "os.symlink", "os.putenv", "os.unsetenv"})
 
 Snapshot = list[tuple[dict[str, Any], dict[str, Any]]]
@@ -46,7 +53,7 @@ def hide_frames() -> None:
     # A signal handler would be handed the running frame.
     vars(__import__("_signal"))["signal"] = eval("lambda *_: 0", {})
     # Without frames, `traceback.print_exc` and unittest's `assertRaises` should still work.
-    for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames"):
+    for name in FRAME_WALKERS:
         vars(traceback)[name] = eval("lambda _: ()", {})
 
 
@@ -63,11 +70,19 @@ def trusted(state: dict[str, bool], function: Callable[..., Any], *arguments: ob
             enable()
 
 
-def install(state: dict[str, bool]) -> None:
+def is_introspection(event: str, arguments: tuple[Any, ...]) -> bool:
+    if event == "import":
+        return str.partition(arguments[0], ".")[0] in RELAXED_MODULES
+    return event in INTROSPECTION or event in ("object.__getattr__", "code.__new__") or event.startswith("ctypes.")
+
+
+def install(state: dict[str, bool], relaxed: bool) -> None:
     """Holds for the rest of the process, except within `trusted`. Sets `state["touched"]` on a file change."""
+    if relaxed:
+        vars(traceback).update(FRAME_WALKERS)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if state["trusted"]:
+        if state["trusted"] or (relaxed and is_introspection(event, arguments)):
             return
         if event == "object.__getattr__":
             if arguments[1] in FRAMES or (arguments[1] == "__code__" and belongs_to_test(arguments[0])):

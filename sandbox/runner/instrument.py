@@ -104,7 +104,7 @@ def build(source: str, filename: str, mode: str = "exec", watched_line: int = 0)
     tree = ast.parse(source.removeprefix("\ufeff"), filename, mode)
     if watched_line:
         watch_line(tree, watched_line)
-    if filename != "<program>":
+    if filename in ("<test>", "<setup>"):
         guard_asserts(tree)
     count_steps(tree)
     code: CodeType = compile(tree, filename, mode, dont_inherit=True)  # type: ignore[call-overload]

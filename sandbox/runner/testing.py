@@ -10,6 +10,8 @@ import sys
 import time
 import typing
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import import_module
 from io import BytesIO
 from itertools import repeat
 from marshal import loads
@@ -22,6 +24,7 @@ from typing import Any
 
 import console
 import guard
+import workspace
 from comparisons import OPERATORS, SYMBOLS
 from instrument import COMPARE, HALT, LOCALS, PREVIOUS, TICK, WATCH, bind, build
 from values import encode, is_plain, scrub, show
@@ -93,7 +96,17 @@ def printed(output: BytesIO, prompts: list[tuple[int, int]], test: Json) -> Json
     return {"actual": scrub(text), "unprompted": scrub(outputs[-1]), "outputs": outputs}
 
 
-def run_test(job: Json, program: CodeType, test: Json, depth: int, state: dict[str, bool], send: Send) -> str:
+def load(job: Json, codes: dict[str, CodeType], space: Json, kind: str) -> None:
+    """Runs the program: as a script for a `stdio` test, and else as a module."""
+    if kind == "stdio":
+        exec(codes[job["main"] or job["filename"]], space)
+    elif job["filename"]:
+        import_module(workspace.module_name(job["filename"]))
+    else:
+        exec(codes[""], space)
+
+
+def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, state: dict[str, bool], send: Send) -> str:
     """Reports one test's result, and returns its verdict. A test that is halted takes the process with it."""
     limit, kind = test["steps"], test["kind"]
     budget = repeat(True, limit + 1)
@@ -134,7 +147,7 @@ def run_test(job: Json, program: CodeType, test: Json, depth: int, state: dict[s
     marks: Json = {TICK: MethodType(next, budget), HALT: halt}
     watching = {WATCH: visit, LOCALS: locals} if job["watched_line"] else {}
     comparing = {COMPARE: compare, PREVIOUS: lambda: sides[-1]}
-    code = guard.trusted(state, bind, program, marks | watching)
+    codes = {name: guard.trusted(state, bind, code, marks | watching) for name, code in built.items()}
     setup, check = (
         part and guard.trusted(state, bind, loads(bytes.fromhex(part)), marks | comparing)
         for part in (job["setup"], test["code"])
@@ -143,18 +156,26 @@ def run_test(job: Json, program: CodeType, test: Json, depth: int, state: dict[s
     output = console.connect(test["stdin"], test["cap"], halt)
     vars(builtins).update(input=console.make_input(output, prompts), open=console.open)
     vars(time)["sleep"] = console.make_sleep(budget, halt)
-    module = modules["solution"] = ModuleType("__main__" if kind == "stdio" else "solution")
+    filename = job["filename"] or "solution.py"
+    name = workspace.module_name(filename)
+    module = ModuleType("__main__" if kind == "stdio" else name)
+    if job["filename"]:
+        modules.pop(name, None)
+    if job["filename"] or job["files"]:
+        workspace.offer(codes, filename, None if kind == "stdio" else module)
+    if not job["filename"] or (name != "solution" and "solution.py" not in job["files"]):
+        modules["solution"] = module
     modules["__main__"] = module if kind == "stdio" else ModuleType("__main__")
     space = vars(module)
-    space.update(TYPING_NAMES, __builtins__=builtins, __file__="solution.py")
+    space.update(TYPING_NAMES, __builtins__=builtins, __file__=(kind == "stdio" and job["main"]) or filename)
     seed(0)
     setrecursionlimit(depth + RECURSION_LIMIT)
     result: Json = {"verdict": "pass"}
     try:
         if setup:
             exec(setup, space)
-        shared = guard.snapshot({"builtins", *job["modules"]} - {"sys"}) if kind == "statements" else []
-        exec(code, space)
+        shared = guard.snapshot({"builtins", *job["modules"]} - {"sys", name}) if kind == "statements" else []
+        load(job, codes, space, kind)
         if check and not watched["at_top_level"]:
             # A program may call its own functions as it loads, and those visits are not the test's.
             watch.update(count=0, visits=[])
@@ -182,12 +203,24 @@ def run(job: Json, send: Send) -> None:
         for _ in job["tests"]:
             send({"verdict": "syntax", "message": describe(error), "line": getattr(error, "lineno", 0) or 0})
         return
-    state = {"trusted": False, "touched": False}
-    guard.install(state)
-    modules["solution"] = ModuleType("solution")
-    loaded, shared = len(modules), guard.snapshot({"builtins", *job["modules"]})
+    built = {job["filename"]: program}
+    for name, content in job["files"].items():
+        # A module that doesn't parse says so when it is imported.
+        with suppress(SyntaxError, ValueError):
+            if name.endswith(".py") and name not in built:
+                built[name] = build(content, name)
+    filename = job["filename"] or "solution.py"
+    is_on_disk = bool(job["files"] or "/" in filename or job["relaxed_guards"])
+    if is_on_disk:
+        workspace.lay_out({**job["files"], filename: job["code"]})
+    # Files are fresh, and relaxed guards leave nothing behind, because each test then gets a process of its own.
+    state = {"trusted": False, "touched": is_on_disk}
+    guard.install(state, job["relaxed_guards"])
+    own = {"solution", workspace.module_name(filename)}
+    modules.update({name: ModuleType(name) for name in own if "." not in name and f"{name}.py" not in job["files"]})
+    loaded, shared = len(modules), guard.snapshot({"builtins", *job["modules"]} - own)
     for test in job["tests"]:
-        verdict = run_test(job, program, test, depth, state, send)
+        verdict = run_test(job, built, test, depth, state, send)
         if verdict == "memory" or (verdict != "pass" and job["stop_at_failure"]):
             return
         for space, saved in shared:

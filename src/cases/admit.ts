@@ -2,9 +2,10 @@ import { plural, shorten } from "../core/text.ts";
 import type { Task } from "../engine/task.ts";
 import { rejectedFor } from "../engine/task.ts";
 import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
+import type { Workspace } from "../sandbox/workspace.ts";
 import { findBugs } from "./bugs.ts";
 import type { AdmittedCase, Case, Evidence } from "./case.ts";
-import { isPass, runProgram, type TestSuite } from "./execution.ts";
+import { isPass, runProgram, type TestSuite, workspaceOf } from "./execution.ts";
 import { tooDifferent } from "./size-limit.ts";
 
 /** Buggy programs that finish were measured at under four times the reference's steps. */
@@ -48,7 +49,7 @@ function refusal(setAside: Evidence["set_aside"], remedy = USUAL_REMEDY): Admiss
 
 /** The tests that the correct program passes, with the steps that each may take, and the others with the reason. */
 export async function testSuiteOf(
-  kase: Pick<Case, "setup" | "tests" | "correct_code">,
+  kase: Workspace & Pick<Case, "tests" | "correct_code">,
   sandbox: Sandbox,
 ): Promise<{ suite: TestSuite; set_aside: Evidence["set_aside"] }> {
   const ceiling = { step_limits: kase.tests.map(() => MOST_REFERENCE_STEPS) };
@@ -59,10 +60,13 @@ export async function testSuiteOf(
     .filter(({ result }) => !isPass(result))
     .map(({ test, index, result }) => ({ test, reason: whySetAside(test, index + 1, result) }));
   const step_limits = usable.map(({ result }) => Math.max(LEAST_STEPS, STEP_FACTOR * result.steps));
-  return { suite: { setup: kase.setup, tests: usable.map(({ test }) => test), evidence: { step_limits } }, set_aside };
+  return {
+    suite: { ...workspaceOf(kase), tests: usable.map(({ test }) => test), evidence: { step_limits } },
+    set_aside,
+  };
 }
 
-/** Runs both programs, and finds the separate bugs. Only the code, the setup and the tests decide the result. */
+/** Runs both programs, and finds the separate bugs. Only the code, the workspace and the tests decide the result. */
 export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission> {
   if (kase.tests.length === 0) return { check: "has-tests", reason: "it has no tests. Add one that shows its bug." };
   const { suite, set_aside } = await testSuiteOf(kase, sandbox);

@@ -2,6 +2,7 @@ import { memoize } from "es-toolkit/function";
 import { z } from "zod";
 import { Named } from "../core/records.ts";
 import { Test, TestResult } from "../sandbox/sandbox.ts";
+import { Workspace } from "../sandbox/workspace.ts";
 
 /** A buggy program with all that is needed to tutor it. Code has "\n" line ends. */
 export const Case = z.strictObject({
@@ -9,7 +10,7 @@ export const Case = z.strictObject({
   problem: z.string(),
   buggy_code: z.string(),
   correct_code: z.string(),
-  setup: z.string(),
+  ...Workspace.shape,
   tests: z.array(Test),
   /** Descriptions of the bugs, in prose. May be empty. */
   bugs: z.array(z.string()),

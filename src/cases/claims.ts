@@ -1,3 +1,4 @@
+import { workspaceOf } from "./execution.ts";
 // What a tutor's reply states, written as code, and what running it shows.
 
 import { z } from "zod";
@@ -69,7 +70,7 @@ async function runValue(
   const code = tokenize(expression).some(({ text }) => own.has(text)) ? source : "";
   const tests = [{ kind: "call" as const, input: expression, expected: isException ? "None" : value }];
   const stepLimits = [Math.max(LEAST_STEPS, ...kase.evidence.step_limits)];
-  const [result] = (await sandbox.run({ code, setup: kase.setup, tests, stepLimits })) as [TestResult];
+  const [result] = (await sandbox.run({ code, ...workspaceOf(kase), tests, stepLimits })) as [TestResult];
   const actual = result.actual || (EXCEPTION.exec(result.message)?.[0] ?? "");
   return { ...claim, actual, holds: holds(result, EXCEPTION.exec(value)?.[0] ?? value) };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { definesName } from "../python/prints.ts";
 import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import type { TestSuite } from "./execution.ts";
+import { workspaceOf } from "./execution.ts";
 
 /** Something that a student ran to see what happens, and what did. It leaves their program as it was. */
 export const Experiment = z.strictObject({
@@ -52,7 +53,7 @@ export async function runExperiment(
       expected: "",
     };
     const code = readsInput ? `${loaded.trimEnd()}\n${echo.code}\n` : loaded;
-    const [result] = await sandbox.run({ code, setup: kase.setup, tests: [test], stepLimits });
+    const [result] = await sandbox.run({ code, ...workspaceOf(kase), tests: [test], stepLimits });
     return shownBy(result as TestResult, test, loaded);
   }
   if (program !== null || source === "" || echo.builtins.some((name) => definesName(latest, name))) {

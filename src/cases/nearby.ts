@@ -3,7 +3,7 @@ import { spliced } from "../python/splice.ts";
 import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, Test } from "../sandbox/sandbox.ts";
 import type { AdmittedCase } from "./case.ts";
-import { isPass, runProgram, type TestSuite } from "./execution.ts";
+import { isPass, runProgram, type TestSuite, workspaceOf } from "./execution.ts";
 
 const MAX_NEARBY = 24;
 const LITERALS_PER_TEST = 3;
@@ -34,7 +34,7 @@ function variationsOf(test: Test): Test[] {
 
 function examOf(kase: AdmittedCase, tests: Test[]): TestSuite {
   const limit = Math.max(...kase.evidence.step_limits);
-  return { setup: kase.setup, tests, evidence: { step_limits: tests.map(() => limit) } };
+  return { ...workspaceOf(kase), tests, evidence: { step_limits: tests.map(() => limit) } };
 }
 
 /** Tests near the case's own, with the correct program's answers, on which the buggy program and `code` both fail. */

@@ -54,9 +54,9 @@ export async function loadFound<Found extends FoundCase | FoundProblem>(
 const spaced = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** Cases are duplicates when the statement is the same, and the programs differ only in layout and comments. */
-export function caseKey({ problem, setup, buggy_code, correct_code, tests }: Case): string {
+export function caseKey({ problem, setup, buggy_code, correct_code, tests, files = [] }: Case): string {
   const lines = readProgram(buggy_code || correct_code).lines.map(({ depth, key }) => [depth, key]);
-  return contentHash([spaced(problem) || tests, setup, buggy_code === "", lines]);
+  return contentHash([spaced(problem) || tests, setup, buggy_code === "", lines, ...files]);
 }
 
 type Traits = Pick<Candidate, "kind" | "place" | "key" | "declared" | "ties" | "label" | "task" | "program">;

@@ -1,3 +1,4 @@
+import { workspaceOf } from "../cases/execution.ts";
 import { contentHash } from "../core/hash.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { TaskStatus } from "../engine/task.ts";
@@ -30,10 +31,12 @@ export function createPreparer(runner: Runner): Preparer {
     return inHand.get(id) as Promise<Result>;
   }
 
-  function sortedPool({ pool, reference, setup, tests }: DraftCase): Promise<TaskStatus<string>> {
-    return shared([pool, reference, setup, tests], async (id) => {
+  function sortedPool(draft: DraftCase): Promise<TaskStatus<string>> {
+    const { pool, reference, tests } = draft;
+    const { setup, ...others } = workspaceOf(draft);
+    return shared([pool, reference, setup, tests, ...Object.entries(others)], async (id) => {
       const programs = await loadPool(store, pool);
-      const passing = await runner.settle(passingSubmissionsTask, id, { programs, reference, setup, tests });
+      const passing = await runner.settle(passingSubmissionsTask, id, { programs, reference, setup, tests, ...others });
       return passing.status === "accepted" ? { ...passing, value: await savePool(store, passing.value) } : passing;
     });
   }

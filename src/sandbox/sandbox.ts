@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Workspace } from "./workspace.ts";
 
 export const Test = z.strictObject({
   kind: z.enum(["statements", "call", "stdio"]),
@@ -26,10 +27,8 @@ export const TestResult = z.strictObject({
 });
 export type TestResult = z.infer<typeof TestResult>;
 
-export interface Submission {
+export interface Submission extends Workspace {
   code: string;
-  /** Code that runs before the program. */
-  setup: string;
   tests: readonly Test[];
   /** The steps that each test may take. */
   stepLimits: readonly number[];
@@ -56,7 +55,7 @@ export interface Runtime {
 /** Every method throws a SandboxError when the back end itself fails, and never for what the code does. */
 export interface Sandbox {
   readonly runtime: Runtime;
-  /** One result for each test. Every test starts from a fresh copy of the setup and the program. */
+  /** One result for each test. Every test starts from a fresh copy of the workspace and the program. */
   run(submission: Submission): Promise<TestResult[]>;
   /** Runs the submission's first test, and reports the variables each time the statement on `line` is reached. */
   watch(submission: Submission, line: number): Promise<Watch>;

@@ -119,12 +119,18 @@ async function runSome(
   const faulty = tests.findIndex((test) => test.fault);
   const requests = tests.slice(0, faulty < 0 ? undefined : faulty).map((test) => test.request);
   const sources = tests.filter(({ test }) => test.kind !== "stdio").map(({ test }) => test.input);
+  const { files = [], filename = "", main = "", relaxed_guards = false } = submission;
+  const helpers = files.filter(({ name }) => name.endsWith(".py")).map(({ content }) => content);
   const { events, end } = await backend.pool.perform({
     job: "run",
     code: submission.code,
     setup,
+    files: Object.fromEntries(files.map(({ name, content }) => [name, content])),
+    filename,
+    main,
+    relaxed_guards,
     tests: requests,
-    modules: [...new Set([submission.setup, submission.code, ...sources].flatMap(importsOf))],
+    modules: [...new Set([submission.setup, submission.code, ...helpers, ...sources].flatMap(importsOf))],
     stop_at_failure: submission.stopAtFailure ?? false,
     watched_line: watch[0],
     last_visit: watch[1],

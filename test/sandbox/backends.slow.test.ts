@@ -6,6 +6,7 @@ import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms, limitsConform } from "./containment.ts";
 import { NO_ENGINE } from "./engine.ts";
 import { verdictsConform } from "./verdicts.ts";
+import { workspacesConform } from "./workspaces.ts";
 
 function opened(backend: "docker" | "embedded"): () => Sandbox {
   let sandbox: Sandbox;
@@ -23,6 +24,7 @@ describe("embedded", () => limitsConform(opened("embedded")));
 describe.skipIf(NO_ENGINE)(`docker${NO_ENGINE}`, () => {
   const sandbox = opened("docker");
   verdictsConform(sandbox);
+  workspacesConform(sandbox);
   containmentConforms(sandbox);
   limitsConform(sandbox);
 });

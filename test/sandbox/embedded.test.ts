@@ -5,6 +5,7 @@ import type { Sandbox } from "../../src/sandbox/sandbox.ts";
 import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms } from "./containment.ts";
 import { verdictsConform } from "./verdicts.ts";
+import { workspacesConform } from "./workspaces.ts";
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -17,4 +18,5 @@ test("the runtime is named", () => {
 });
 
 verdictsConform(() => sandbox);
+workspacesConform(() => sandbox);
 containmentConforms(() => sandbox);

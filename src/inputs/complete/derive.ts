@@ -1,4 +1,5 @@
 import type { TestSuite } from "../../cases/execution.ts";
+import { workspaceOf } from "../../cases/execution.ts";
 import { readProgram } from "../../python/program.ts";
 import { graftsOf, withChanges } from "../../python/repair/graft.ts";
 import { reachedFrom } from "../../python/repair/variants.ts";
@@ -97,9 +98,10 @@ function stagesOf(code: string, { tests }: TestSuite): { scopes: Set<string>; te
   return [...stages.values()].sort((a, b) => reach(a) - reach(b));
 }
 
-function withTests({ setup, tests, evidence }: TestSuite, kept: readonly number[]): TestSuite {
+function withTests(suite: TestSuite, kept: readonly number[]): TestSuite {
+  const { tests, evidence } = suite;
   const keep = <Item>(items: readonly Item[]): Item[] => items.filter((_, index) => kept.includes(index));
-  return { setup, tests: keep(tests), evidence: { step_limits: keep(evidence.step_limits) } };
+  return { ...workspaceOf(suite), tests: keep(tests), evidence: { step_limits: keep(evidence.step_limits) } };
 }
 
 /** The smallest fix of a failing program that can be found with no model, or null. The work is bounded by counts. */

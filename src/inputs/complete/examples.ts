@@ -1,11 +1,13 @@
 import { testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
+import { workspaceOf } from "../../cases/execution.ts";
 import { definedName, outline } from "../../python/outline.ts";
 import { readProgram } from "../../python/program.ts";
 import type { Sandbox, Test } from "../../sandbox/sandbox.ts";
+import type { Workspace } from "../../sandbox/workspace.ts";
 
 /** A correct program, with the code that runs before it. */
-export type CorrectProgram = Pick<Case, "setup" | "correct_code">;
+export type CorrectProgram = Workspace & Pick<Case, "correct_code">;
 
 /** The tests that one example may mean, the likeliest first. A call with no `expected` states no value. */
 export type StatedExample = Test[];
@@ -49,7 +51,7 @@ export async function answered(
 ): Promise<Test | string> {
   const probe = { kind, input, expected: kind === "call" ? "None" : "" };
   const [setup, code] = [`${solution.setup}\n${kind === "stdio" ? UNPROMPTED_INPUT : ""}`, solution.correct_code];
-  const [result] = await sandbox.run({ code, setup, tests: [probe], stepLimits: [STEPS] });
+  const [result] = await sandbox.run({ code, ...workspaceOf(solution), setup, tests: [probe], stepLimits: [STEPS] });
   if (result?.verdict === "pass") return kind === "call" ? "the solution returns None" : "the solution prints nothing";
   if (result?.verdict !== "wrong") return `the solution stops with ${result?.message || result?.verdict}`;
   const test = { ...probe, expected: kind === "stdio" ? `${result.actual.trimEnd()}\n` : result.actual };

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { once } from "es-toolkit/function";
 import type { TestSuite } from "../../cases/execution.ts";
+import { workspaceOf } from "../../cases/execution.ts";
 import { packagePath } from "../../core/package.ts";
 import { withTicks } from "../../python/repair/ticks.ts";
 import { callOf } from "../../python/test-calls.ts";
@@ -44,10 +45,15 @@ function asCall(test: Test): Test {
  * A run in the sandbox costs as much as trying dozens of variants inside one, so a search sifts them there first.
  * `solutions` are correct programs, the surest first. Where the tests can't be run this way, nothing comes back.
  */
-export function createScreen({ setup, tests }: TestSuite, solutions: readonly string[], sandbox: Sandbox): Screen {
+export function createScreen(suite: TestSuite, solutions: readonly string[], sandbox: Sandbox): Screen {
+  const { tests } = suite;
+  // The sandbox's program is the screen, so the screen itself gives each variant its file name.
+  const { setup, filename, main, ...shared } = workspaceOf(suite);
   const shortest = tests.toSorted((a, b) => a.input.length - b.input.length).slice(0, MAX_TESTS);
   const task = {
     setup,
+    ...(filename && { filename }),
+    ...(main && { main }),
     tests: shortest.map(asCall),
     probes: probesNear(shortest),
   };
@@ -68,7 +74,13 @@ export function createScreen({ setup, tests }: TestSuite, solutions: readonly st
     const job = { ...task, ...programs, pieces: [...pieces.keys()].map(withTicks), passing_only: parent === null };
     const input = JSON.stringify(job);
     const test = { kind: "stdio" as const, input, expected: "" };
-    const [result] = await sandbox.run({ code: source(), setup: "", tests: [test], stepLimits: [BATCH_STEPS] });
+    const [result] = await sandbox.run({
+      code: source(),
+      setup: "",
+      ...shared,
+      tests: [test],
+      stepLimits: [BATCH_STEPS],
+    });
     const report = result?.actual ?? "";
     if (!report.startsWith("screened") || report.includes("unusable")) lost++;
     return [...report.matchAll(/ (\d+):(-?\d+):([01])/g)].flatMap(([, index, score, holds]) => {

@@ -7,11 +7,12 @@ import { type Outcome, rejectedAfter, rejectedFor } from "../../engine/task.ts";
 import { definedName, flatten, outline } from "../../python/outline.ts";
 import { keyOf, readProgram, textOf, tokenize } from "../../python/program.ts";
 import type { Sandbox, Test } from "../../sandbox/sandbox.ts";
+import type { Workspace } from "../../sandbox/workspace.ts";
 import { askAuthor, type CompletionJob, orNone } from "./author.ts";
 import { confirmed, examplesIn, readsInput } from "./examples.ts";
 import { withOrigins } from "./fields.ts";
 
-type Context = Pick<Case, "setup" | "tests" | "correct_code"> & { sandbox: Sandbox };
+type Context = Workspace & Pick<Case, "tests" | "correct_code"> & { sandbox: Sandbox };
 type StatementCheck = Check<{ statement: string }, Context>;
 
 const TESTS_SHOWN = 8;
@@ -52,11 +53,12 @@ const hidesTheSolution: StatementCheck = {
 const examplesHold: StatementCheck = {
   name: "statement_examples_hold",
   version: 1,
-  async run({ statement }, { correct_code, setup: ownSetup, sandbox }) {
+  async run({ statement }, context) {
+    const { correct_code, setup: ownSetup, sandbox } = context;
     const { examples, setup } = await examplesIn(statement, correct_code, ownSetup, sandbox);
     const findings: string[] = [];
     for (const example of examples.filter(([first]) => first?.expected)) {
-      if (await confirmed(example, { setup, correct_code }, sandbox)) continue;
+      if (await confirmed(example, { ...context, setup }, sandbox)) continue;
       findings.push(
         `The example for ${describeTest(example[0] as Test)} is not what the solution gives. Leave it out.`,
       );

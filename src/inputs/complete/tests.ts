@@ -99,7 +99,7 @@ export async function withExamples(kase: Case, solution: string, sandbox: Sandbo
   const tests: Test[] = [];
   for (const example of examples) {
     const test = solution
-      ? await confirmed(example, { setup, correct_code: solution }, sandbox)
+      ? await confirmed(example, { ...kase, setup, correct_code: solution }, sandbox)
       : asStated(example, setup);
     if (test) tests.push(test);
   }

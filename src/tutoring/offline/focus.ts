@@ -1,6 +1,7 @@
 import { diffArrays } from "diff";
 import type { Bug } from "../../cases/case.ts";
 import { describeResult, describeTest } from "../../cases/describe.ts";
+import { workspaceOf } from "../../cases/execution.ts";
 import { shorten, span } from "../../core/text.ts";
 import type { Sandbox, Submission, Test, TestResult } from "../../sandbox/sandbox.ts";
 import type { Step } from "../dialogue.ts";
@@ -106,7 +107,7 @@ export async function focusOf(dialogue: DialogueState, step: Step | undefined, s
   const [test, result] = [kase.tests[index] as Test, results[index] as TestResult];
   const submission = {
     code,
-    setup: kase.setup,
+    ...workspaceOf(kase),
     tests: [test],
     stepLimits: kase.evidence.step_limits.slice(index, index + 1),
   };
