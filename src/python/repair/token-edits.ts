@@ -138,14 +138,18 @@ function changedLists(line: Statement): SmallEdit[] {
         const left = parts[index] as TokenSpan;
         const both: TokenSpan = [left[0], right[1]];
         const swapped = [replacing(line, left, textAt(line, right), 2), replacing(line, right, textAt(line, left), 2)];
+        const isOffByOne = /^[-+] ?1$/.test(textAt(line, [left[1], right[1]]));
         return [
-          replacing(line, both, textAt(line, left), 2),
+          replacing(line, both, textAt(line, left), isOffByOne ? 0.5 : 2),
           replacing(line, both, textAt(line, right), 2),
           { splices: swapped.flatMap(({ splices }) => splices), rank: 2 },
         ];
       }),
     ),
-    ...clauses.map((clause) => replacing(line, clause, `not ${textAt(line, clause)}`, 2)),
+    // `not 1` passes for 0, and `not []` for True.
+    ...clauses
+      .filter((clause) => tokens.slice(...clause).some(({ kind }) => kind === "name"))
+      .map((clause) => replacing(line, clause, `not ${textAt(line, clause)}`, 2)),
     ...tokens.flatMap(({ text }, index) =>
       /^(not|-)$/.test(text) && tokens[index + 1]
         ? [replacing(line, [index, index + 2], textAt(line, [index + 1, index + 2]), 1)]
@@ -162,7 +166,8 @@ function changedBrackets(line: Statement, words: Vocabulary): SmallEdit[] {
     if (line.tokens[open]?.text !== "(") return [put(`(${inside})`, 2)];
     const square = put(`[${inside.replace(/,$/, "")}]`, 2);
     if (!endsValue(line.tokens[open - 1])) return [square, put(`(${inside},)`, 1)];
-    const added = [...words.keywordArguments, ...words.variables].map((argument) =>
+    const order = /^sort(ed)?$/.test(line.tokens[open - 1]?.text ?? "") ? ["reverse=True"] : [];
+    const added = [...words.keywordArguments, ...order, ...words.variables].map((argument) =>
       replacing(line, [close, close + 1], `${inside ? ", " : ""}${argument})`, 3),
     );
     return [square, ...added];
