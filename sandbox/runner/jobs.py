@@ -13,6 +13,7 @@ from os import read, write
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+import console
 import guard
 import testing
 from instrument import build
@@ -111,6 +112,7 @@ def prepare() -> str:
     warnings.simplefilter("ignore")
     guard.hide_modules()
     guard.hide_frames()
+    console.allow_big_integers()
     sys.dont_write_bytecode = True
     sys.argv[:] = ["solution.py"]
     # Python specialises code as it runs. What it learns here, each copy inherits.

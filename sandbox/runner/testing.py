@@ -188,6 +188,7 @@ def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, stat
         setrecursionlimit(depth + 2 * RECURSION_LIMIT)
         if not (kind == "stdio" and type(error) is SystemExit and error.code in (None, 0)):
             result = failure(error, trail(error, state), sides)
+    console.finish(space, is_script=kind == "stdio")
     return report(result)
 
 
@@ -215,6 +216,7 @@ def run(job: Json, send: Send) -> None:
         workspace.lay_out({**job["files"], filename: job["code"]})
     # Files are fresh, and relaxed guards leave nothing behind, because each test then gets a process of its own.
     state = {"trusted": False, "touched": is_on_disk}
+    console.redirect_descriptors()
     guard.install(state, job["relaxed_guards"])
     own = {"solution", workspace.module_name(filename)}
     modules.update({name: ModuleType(name) for name in own if "." not in name and f"{name}.py" not in job["files"]})

@@ -6,6 +6,9 @@ import type { Runtime, Sandbox } from "../sandbox/sandbox.ts";
 import type { SandboxSettings } from "../sandbox/settings.ts";
 import type { WorkStore } from "../store/store.ts";
 
+/** Raised when sandbox/runner changes a verdict. Outcomes stand, but one that is made again runs its programs anew. */
+const RUNNER_VERSION = 2;
+
 /** The runtime that a run's executions come from, or null before the first. */
 export async function pinnedRuntime(store: WorkStore): Promise<Runtime | null> {
   return (await store.get("run", "runtime")) as Runtime | null;
@@ -82,7 +85,7 @@ export async function storedSandbox(
 
   const running = new Map<string, Promise<unknown>>();
   async function stored<Result>(request: unknown, run: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
-    const address = contentHash([await key(), request]);
+    const address = contentHash([await key(), RUNNER_VERSION, request]);
     const fetch = async (): Promise<unknown> =>
       (await store.getExecution(address)) ?? store.putExecution(address, await run(await real()));
     const result = running.get(address) ?? fetch().finally(() => running.delete(address));

@@ -1,10 +1,21 @@
 import { describe, expect, test } from "vitest";
 import type { Sandbox } from "../../src/sandbox/sandbox.ts";
+import { IDIOMS } from "./idioms.ts";
 import { call, driver, statements, stdio, submission } from "./programs.ts";
 
 /** The half of the conformance suite that is about honest programs. */
 export function verdictsConform(sandbox: () => Sandbox) {
   const { run, one, verdicts } = driver(sandbox);
+
+  test.each(Object.entries(IDIOMS))("a program that uses %s prints what it would outside", async (_name, code) => {
+    expect(await one(code, stdio("20 22\n", "42\n"))).toMatchObject({ verdict: "pass", message: "" });
+  });
+
+  test("integers may have any number of digits", async () => {
+    const digits = `7${"0".repeat(5000)}`;
+    const tests = [call("n", digits), statements(`assert n == ${digits}`), stdio("", digits)];
+    expect(await verdicts("n = 7 * 10**5000\nprint(n)", tests)).toEqual(["pass", "pass", "pass"]);
+  });
 
   describe("a call test", () => {
     test.each([
