@@ -32,7 +32,7 @@ OUTSIDE = (
 HIDDEN_MODULES = ("js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core", "ctypes", "_ctypes", "_testcapi")
 # Pyodide's `ctypes` is a way towards JavaScript, so it stays hidden there.
 RELAXED_MODULES = () if sys.platform == "emscripten" else ("ctypes", "_ctypes")
-FRAME_WALKERS = {
+FRAME_WALKERS: dict[str, Any] = {
     name: vars(traceback)[name]
     for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames")
     if name in vars(traceback)

@@ -5,6 +5,7 @@ A program can reach everything in this module, so nothing here decides a verdict
 
 import os
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
@@ -31,7 +32,7 @@ class Loader(SourceFileLoader):
     code: CodeType
     module: ModuleType | None
 
-    def create_module(self, _spec: ModuleSpec) -> ModuleType | None:  # type: ignore[override]
+    def create_module(self, _spec: ModuleSpec) -> ModuleType | None:
         return self.module
 
     def get_code(self, _name: str) -> CodeType:
@@ -43,7 +44,7 @@ class Finder:
         self.codes = {os.path.abspath(name): code for name, code in codes.items()}
         self.name, self.path, self.program = module_name(filename), os.path.abspath(filename), program
 
-    def find_spec(self, name: str, path: list[str] | None = None, _target: object = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None = None, _target: object = None) -> ModuleSpec | None:
         # A program with no other file is not on disk.
         is_alone = name == self.name and not os.path.exists(self.path)
         spec = ModuleSpec(name, None, origin=self.path) if is_alone else PathFinder.find_spec(name, path)
@@ -55,6 +56,6 @@ class Finder:
 
 def offer(codes: dict[str, CodeType], filename: str, program: ModuleType | None) -> None:
     """Makes each file's code importable. Importing `filename` fills `program`, where there is one."""
-    finders = [finder for finder in sys.meta_path if type(finder) is not Finder]
+    finders = [finder for finder in sys.meta_path if not isinstance(finder, Finder)]
     finders.insert(finders.index(PathFinder), Finder(codes, filename, program))
     sys.meta_path[:] = finders

@@ -5,16 +5,18 @@ import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import type { Workspace } from "../sandbox/workspace.ts";
 import { findBugs } from "./bugs.ts";
 import type { AdmittedCase, Case, Evidence } from "./case.ts";
-import { isPass, runProgram, type TestSuite, workspaceOf } from "./execution.ts";
+import { causeOf, NARROW_SIZES, type Refusal } from "./causes.ts";
+import { isPass, passes, runProgram, type TestSuite, workspaceOf } from "./execution.ts";
+import { failsByMaxsize, unfaithfulFailure, withNeeds } from "./faithfulness.ts";
 import { tooDifferent } from "./size-limit.ts";
 
 /** Buggy programs that finish were measured at under four times the reference's steps. */
 const STEP_FACTOR = 10;
 const LEAST_STEPS = 100_000;
 const MOST_REFERENCE_STEPS = 1_000_000;
-const USUAL_REMEDY = "Fix the test or the code.";
+const USUAL_REMEDY = "The solution and the test disagree, so correct whichever is wrong.";
 
-export type Admission = { admitted: AdmittedCase } | { check: string; reason: string };
+export type Admission = { admitted: AdmittedCase } | Refusal;
 
 function whySetAside(test: Test, number: number, { verdict, actual, message, line }: TestResult): string {
   if (verdict === "timeout") return `the correct code needs over a million steps, or too long, for test ${number}`;
@@ -25,26 +27,43 @@ function whySetAside(test: Test, number: number, { verdict, actual, message, lin
   return `the correct code fails test ${number} (${detail})`;
 }
 
+const withCeiling = <Suite extends Pick<Case, "tests">>(kase: Suite) => ({
+  ...kase,
+  evidence: { step_limits: kase.tests.map(() => MOST_REFERENCE_STEPS) },
+});
+
 /** Names the two slips that make a sound program fail every test. */
-async function remedyFor(kase: Case, sandbox: Sandbox): Promise<string> {
-  const swapped = await testSuiteOf({ ...kase, correct_code: kase.buggy_code }, sandbox);
-  if (swapped.set_aside.length === 0) return "The buggy code passes every test, so the two may be swapped.";
+async function slipIn(kase: Case, sandbox: Sandbox): Promise<string | undefined> {
+  if (kase.buggy_code !== "" && (await passes(withCeiling(kase), kase.buggy_code, sandbox))) {
+    return "The buggy code passes every test, so the two may be swapped.";
+  }
   if (kase.tests.every(({ kind }) => kind === "stdio") && !/\b(print|stdout)\b/.test(kase.setup + kase.correct_code)) {
     return 'The tests compare what is printed, and it prints nothing. Test a function with {"call": ..., "expected": ...}.';
   }
-  return USUAL_REMEDY;
+  return undefined;
 }
 
-function refusal(setAside: Evidence["set_aside"], remedy = USUAL_REMEDY): Admission {
+/** Why a case is refused whose correct program fails the tests that are `setAside`, with the remedy for the cause. */
+export async function refusal(kase: Case, setAside: Evidence["set_aside"], sandbox: Sandbox): Promise<Refusal> {
   const reasons = [...new Set(setAside.map(({ reason }) => reason))];
   if (reasons.length === 0) {
     return { check: "buggy-code-fails", reason: "the buggy code passes every test. Add a test that shows its bug." };
   }
+  const suite = withCeiling(kase);
+  const { results } = await runProgram(suite, kase.correct_code, sandbox);
+  const slip = results.some(isPass) ? undefined : await slipIn(kase, sandbox);
+  for (const [index, result] of results.entries()) {
+    const cause = causeOf(kase.correct_code, result, sandbox.runtime);
+    // A buggy program that was given as the correct one may well loop, or misspell a name.
+    if (!cause || (slip && cause.mayBeBug)) continue;
+    const reason = whySetAside(kase.tests[index] as Test, index + 1, result);
+    return { check: cause.check, reason: `${reason}. ${cause.remedy}` };
+  }
+  const { check, remedy } = (await failsByMaxsize(suite, kase.correct_code, sandbox))
+    ? NARROW_SIZES
+    : { check: "correct-code-passes", remedy: slip ?? USUAL_REMEDY };
   const more = reasons.length > 3 ? `; ${plural(reasons.length - 3, "more test")} too` : "";
-  return {
-    check: "correct-code-passes",
-    reason: `${reasons.slice(0, 3).join("; ")}${more}. ${remedy}`,
-  };
+  return { check, reason: `${reasons.slice(0, 3).join("; ")}${more}. ${remedy}` };
 }
 
 /** The tests that the correct program passes, with the steps that each may take, and the others with the reason. */
@@ -52,8 +71,7 @@ export async function testSuiteOf(
   kase: Workspace & Pick<Case, "tests" | "correct_code">,
   sandbox: Sandbox,
 ): Promise<{ suite: TestSuite; set_aside: Evidence["set_aside"] }> {
-  const ceiling = { step_limits: kase.tests.map(() => MOST_REFERENCE_STEPS) };
-  const reference = await runProgram({ ...kase, evidence: ceiling }, kase.correct_code, sandbox);
+  const reference = await runProgram(withCeiling(kase), kase.correct_code, sandbox);
   const runs = kase.tests.map((test, index) => ({ test, index, result: reference.results[index] as TestResult }));
   const usable = runs.filter(({ result }) => isPass(result));
   const set_aside = runs
@@ -70,11 +88,11 @@ export async function testSuiteOf(
 export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission> {
   if (kase.tests.length === 0) return { check: "has-tests", reason: "it has no tests. Add one that shows its bug." };
   const { suite, set_aside } = await testSuiteOf(kase, sandbox);
-  if (suite.tests.length === 0) return refusal(set_aside, await remedyFor(kase, sandbox));
+  if (suite.tests.length === 0) return refusal(kase, set_aside, sandbox);
 
   const examined = { ...kase, ...suite };
   const failure = await runProgram(examined, kase.buggy_code, sandbox);
-  if (failure.passed) return refusal(set_aside);
+  if (failure.passed) return refusal(kase, set_aside, sandbox);
   const bugs = await findBugs(examined, sandbox);
   const evidence = { failure, rewrite: !bugs, bugs: bugs ?? [], ...suite.evidence, set_aside };
   return { admitted: { ...examined, evidence } };
@@ -88,8 +106,10 @@ export const admitTask: Task<{ case: Case }, AdmittedCase> = {
   async run(_id, input, context) {
     const oversized = tooDifferent(input.case.buggy_code, input.case.correct_code);
     if (oversized) return oversized;
-    const admission = await admitCase(input.case, await context.sandbox());
-    if ("admitted" in admission) return { status: "accepted", value: admission.admitted };
-    return rejectedFor(admission.check, admission.reason);
+    const sandbox = await context.sandbox();
+    const admission = await admitCase(await withNeeds(input.case, MOST_REFERENCE_STEPS, sandbox), sandbox);
+    if (!("admitted" in admission)) return rejectedFor(admission.check, admission.reason);
+    const doubt = await unfaithfulFailure(admission.admitted, sandbox);
+    return doubt ? rejectedFor(doubt.check, doubt.reason) : { status: "accepted", value: admission.admitted };
   },
 };

@@ -24,6 +24,8 @@ type Digests = Readonly<Record<string, string>>;
 const OFFLINE = "offline";
 /** The split of a file that holds rows of every split. To call it "train" would invite training on the test rows. */
 export const UNSPLIT = "full";
+/** Columns that no row of the first release has. */
+const LATER_COLUMNS = ["rules", "draws", "files", "filename", "main", "relaxed_guards"];
 const SOURCES_SHOWN = 50;
 const NAME_LENGTH = 120;
 
@@ -85,9 +87,7 @@ function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests
     })),
     dataset_info: configs.map(({ kind }) => ({
       config_name: kind,
-      features: columnTypesOf(DATA_FILES[kind].row).filter(
-        ({ name }) => namesRules || !["rules", "draws"].includes(name),
-      ),
+      features: columnTypesOf(DATA_FILES[kind].row).filter(({ name }) => namesRules || !LATER_COLUMNS.includes(name)),
     })),
   };
   return `---\n${stringify(metadata, { version: "1.1" })}---`;

@@ -1,13 +1,18 @@
+import { partition } from "es-toolkit/array";
 import type { AdmittedCase } from "../cases/case.ts";
 import { perCase } from "../cases/case.ts";
 import { describeBug, describeExecution } from "../cases/describe.ts";
+import { shortFile } from "../cases/files.ts";
 import { shorten } from "../core/text.ts";
 import type { Test } from "../sandbox/sandbox.ts";
+import type { Workspace } from "../sandbox/workspace.ts";
 
 /** A case as prompts show it. */
 
 const TEST_LENGTH = 1200;
 const TESTS_LENGTH = 2400;
+const FILES_LENGTH = 6000;
+const FILE_HEADING = 50;
 
 export function fenced(code: string, language = "python"): string {
   const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length));
@@ -21,6 +26,23 @@ export function numbered(code: string): string {
   return lines.map((line, index) => `${String(index + 1).padStart(width)} | ${line}`.trimEnd()).join("\n");
 }
 
+/** Says which file the program is, and shows as many of the others as fit. Empty for a case of one file. */
+function filesText({ files = [], filename, main }: Workspace): string[] {
+  if (files.length === 0) return [];
+  const name = filename ?? "solution.py";
+  let room = FILES_LENGTH;
+  const [shown, left] = partition(files.map(shortFile), ({ content }) => {
+    const fits = content.length + FILE_HEADING <= room;
+    if (fits) room -= content.length + FILE_HEADING;
+    return fits;
+  });
+  return [
+    `The program is the file ${name}, and only it is to be changed.${main ? ` It is used by ${main}, which the tests run.` : ""}`,
+    ...shown.map(({ name, content }) => `The file ${name}:\n${fenced(content, name.endsWith(".py") ? "python" : "")}`),
+    ...(left.length > 0 ? [`Files not shown: ${shorten(left.map((file) => file.name).join(", "), TEST_LENGTH)}.`] : []),
+  ];
+}
+
 function testText({ kind, input, expected }: Test): string {
   if (kind === "call") return `${input} should return ${expected}`;
   if (kind === "stdio") return `input ${JSON.stringify(input)} should print ${JSON.stringify(expected)}`;
@@ -28,7 +50,8 @@ function testText({ kind, input, expected }: Test): string {
 }
 
 /** As many tests as fit, those that show a bug first, listed under their own numbers. */
-function testsText({ tests, setup, evidence }: AdmittedCase): string {
+function testsText(kase: AdmittedCase): string {
+  const { tests, setup, evidence } = kase;
   const firstFailure = evidence.failure.results.findIndex(({ verdict }) => verdict !== "pass");
   const telling = new Set([firstFailure, ...evidence.bugs.map(({ test }) => test)]);
   const texts = tests.map((test, index) => `Test ${index + 1}: ${shorten(testText(test), TEST_LENGTH)}`);
@@ -41,6 +64,7 @@ function testsText({ tests, setup, evidence }: AdmittedCase): string {
   });
   return [
     ...(setup.trim() === "" ? [] : [`This runs before the program:\n${fenced(setup)}`]),
+    ...filesText(kase),
     ...shown,
     ...(shown.length < tests.length ? [`Tests not shown: ${tests.length - shown.length}.`] : []),
   ].join("\n");

@@ -40,7 +40,8 @@ describe("admission", () => {
     expect(await admitCase(row(ONE_BUG, { tests: [] }), sandbox)).toMatchObject({ check: "has-tests" });
     expect(await admitCase(row(ONE_BUG, { tests: [{ call: "score([2], 0)", expected: "1" }] }), sandbox)).toEqual({
       check: "correct-code-passes",
-      reason: "the correct code fails test 1 (expected 1, got (2, 0)). Fix the test or the code.",
+      reason:
+        "the correct code fails test 1 (expected 1, got (2, 0)). The solution and the test disagree, so correct whichever is wrong.",
     });
   });
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { causeKey } from "../../cases/causes.ts";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { refuseSlips } from "../../config/slips.ts";
@@ -83,7 +84,7 @@ async function summarize(
   const { cases, problems, rejected, errored, unfinished, notes } = catalog;
   const entries = [...cases, ...problems];
   const sizeOf = (split: Split): number => entries.filter((entry) => entry.split === split).length;
-  const reasons = [...groupBy(rejected, ({ stage, check }) => `${stage} ${check}`).values()].flatMap((same) =>
+  const reasons = [...groupBy(rejected, causeKey).values()].flatMap((same) =>
     same.slice(0, 1).map(({ stage, check, reason }) => ({ stage, check, count: same.length, example: reason })),
   );
   const complete = errored.length + unfinished === 0;

@@ -1,13 +1,18 @@
 import type { AdmittedCase } from "../../cases/case.ts";
+import { shortFile } from "../../cases/files.ts";
 import type { Finding, RejectedDraft, Rejection } from "../../core/records.ts";
 import { type Segment, segmentedCompletion } from "../../core/training-records.ts";
 import { type AnswerRow, confirmsGold, LEVEL_MEANINGS } from "../../reasoning/answer-row.ts";
 import type { Problem } from "../../reasoning/problem.ts";
+import type { WorkspaceFile } from "../../sandbox/workspace.ts";
 import { type Dialogue, splitDialogueId, Turn } from "../../tutoring/dialogue.ts";
 import { type CodeLine, difference, listing } from "./code.ts";
 import type { Run } from "./run.ts";
 
 export interface ShownCase extends Pick<AdmittedCase, "problem" | "tests" | "bugs" | "evidence"> {
+  /** The program's own name, and the starts of the other files. */
+  filename: string;
+  files: WorkspaceFile[];
   program: CodeLine[];
   fix: CodeLine[];
 }
@@ -44,7 +49,16 @@ export interface AnswerDetail extends AnswerRow {
 export function shownCase(kase: AdmittedCase | null): ShownCase | null {
   if (!kase) return null;
   const { problem, tests, bugs, evidence, buggy_code, correct_code } = kase;
-  return { problem, tests, bugs, evidence, program: listing(buggy_code), fix: difference(buggy_code, correct_code) };
+  const others = { filename: kase.filename ?? "", files: (kase.files ?? []).map(shortFile) };
+  return {
+    problem,
+    tests,
+    bugs,
+    evidence,
+    ...others,
+    program: listing(buggy_code),
+    fix: difference(buggy_code, correct_code),
+  };
 }
 
 export function shownTurns<AnyTurn extends Pick<Turn, "code" | "experiment">>(

@@ -3,6 +3,7 @@ import { admitCase, testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
 import { describeExecution } from "../../cases/describe.ts";
 import { runProgram, type TestSuite } from "../../cases/execution.ts";
+import { setupText } from "../../cases/files.ts";
 import { findSpecialCasing } from "../../cases/special-casing.ts";
 import { unixLines } from "../../core/text.ts";
 import type { Check } from "../../engine/checks.ts";
@@ -89,7 +90,7 @@ export const fixAuthor: Writer<Fix, Context> = {
   checks: [fixPasses, fixIsMinimal, fixIsGeneral],
   fill: ({ kase, solution, failures }) => ({
     problem: kase.problem,
-    setup: orNone(kase.setup),
+    setup: orNone(setupText(kase)),
     reference: orNone(solution),
     buggy_code: kase.buggy_code,
     failures,

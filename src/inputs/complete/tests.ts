@@ -3,6 +3,8 @@ import { testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
 import { describeResult } from "../../cases/describe.ts";
 import { passes, runProgram } from "../../cases/execution.ts";
+import { withJudgeImports } from "../../cases/faithfulness.ts";
+import { setupText } from "../../cases/files.ts";
 import { shorten, unixLines } from "../../core/text.ts";
 import type { Check } from "../../engine/checks.ts";
 import type { Writer } from "../../engine/refine.ts";
@@ -86,7 +88,7 @@ export const testAuthor: Writer<Inputs, Context> = {
   checks: [enoughTests, showsTheBug],
   fill: ({ kase }) => ({
     problem: kase.problem,
-    setup: orNone(kase.setup),
+    setup: orNone(setupText(kase)),
     correct_code: kase.correct_code,
     buggy_code: kase.buggy_code,
     input_kind: INPUT_KINDS[kindOf(kase.correct_code)],
@@ -103,6 +105,9 @@ export async function withExamples(kase: Case, solution: string, sandbox: Sandbo
       : asStated(example, setup);
     if (test) tests.push(test);
   }
+  const imported = solution && tests.length < examples.length && withJudgeImports(kase, solution);
+  const retried = imported && (await withExamples(imported, solution, sandbox));
+  if (retried && retried.tests.length > tests.length) return retried;
   return withOrigins(
     { ...kase, setup, tests },
     { tests: "derived", ...(setup === kase.setup ? {} : { setup: "derived" }) },

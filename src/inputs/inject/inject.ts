@@ -1,4 +1,4 @@
-import { admitCase, testSuiteOf } from "../../cases/admit.ts";
+import { admitCase, refusal, testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
 import { contentHash } from "../../core/hash.ts";
 import type { RandomKey } from "../../core/random.ts";
@@ -120,7 +120,8 @@ async function inject(program: Case, count: number, seed: number, sandbox: Sandb
   }
   const { suite, set_aside } = await testSuiteOf(program, sandbox);
   if (suite.tests.length === 0) {
-    return rejectedFor("correct-code-passes", `${set_aside[0]?.reason}. Fix the test or the code.`);
+    const { check, reason } = await refusal(program, set_aside, sandbox);
+    return rejectedFor(check, reason);
   }
   const injection = { program, sandbox, findFailure: failureFinder(suite, sandbox) };
   const key = [seed, program.id, "inject"];

@@ -71,12 +71,14 @@ export function experiment({ source, stdin, output, error }: Experiment, prints:
 
 export function casePanel(kase: ShownCase | null): Child {
   if (!kase) return hint("This folder doesn't hold the case.");
-  const { problem, program, fix, tests, bugs, evidence } = kase;
+  const { problem, program, fix, tests, bugs, evidence, filename, files } = kase;
   const size = evidence.rewrite ? "a rewrite" : counted(evidence.bugs.length, "bug");
   return panel(
     "The problem",
     prose(problem),
+    filename !== "" && hint(filename),
     code(program),
+    files.map(({ name, content }) => folded(name, () => el("pre", "output", content))),
     testResults(evidence.failure, tests),
     folded(`The fix, which the student never sees: ${size}`, () => [bugs.map(prose), code(fix)], "fix"),
   );
