@@ -31,6 +31,11 @@ export function sandboxFlag(usual = "auto"): Option {
   return new Option("--sandbox <kind>", `where code runs (default: ${usual})`).choices(["auto", "docker", "embedded"]);
 }
 
+export function packagesFlag(): Option {
+  const help = "install a package, a wheel or a requirements.txt into Docker's image; may be repeated";
+  return new Option("--packages <name|file>", help).argParser<string[]>(repeatable);
+}
+
 function providerFlag(): Option {
   const help = "the API to speak (default: by the host)";
   return new Option("--provider <name>", help).choices(["openai", "anthropic", "compatible"]);
@@ -64,7 +69,8 @@ export function withModelFlags(command: Command, modelHelp: string): Command {
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .option("--seed <n>", "the seed of every draw (default: 0)", wholeNumber(0))
     .option("--budget <usd>", "a hard cap on spending, across resumes", dollars)
-    .addOption(sandboxFlag());
+    .addOption(sandboxFlag())
+    .addOption(packagesFlag());
 }
 
 /** The flags of `RunOptions`. */

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ScoreOptions, ScoreReport } from "../commands/score/score.ts";
 import { act } from "./act.ts";
-import { forceFlag, sandboxFlag, withJsonFlag } from "./flags.ts";
+import { forceFlag, packagesFlag, sandboxFlag, withJsonFlag } from "./flags.ts";
 
 const MOST_SHOWN = 20;
 
@@ -22,6 +22,7 @@ export function scoreCommand(program: Command): void {
     .addOption(new Option("--preset <name>", "paper: the published reward").choices(["paper"]))
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .addOption(sandboxFlag())
+    .addOption(packagesFlag())
     .addOption(forceFlag());
   withJsonFlag(command).action((inputs: string[], flags: ScoreOptions & { json?: boolean }) =>
     act(flags, {

@@ -6,6 +6,7 @@ import type { RegisteredCheck } from "../engine/checks.ts";
 import { loadTemplates, type Templates, withPlaceholder } from "../engine/prompts.ts";
 import type { SessionOptions } from "../engine/session.ts";
 import { PROMPTS, switchableNames } from "../registry.ts";
+import { isPackageFile, readPackages } from "../sandbox/packages.ts";
 import { withVoice } from "../tutoring/voice.ts";
 import { Config, type ConfigInput } from "./config.ts";
 import type { RunOptions } from "./options.ts";
@@ -34,13 +35,16 @@ function withPathsFrom(file: string, config: Config): Config {
   const beside = (path: string): string => resolve(dirname(file), path);
   for (const tutor of Object.values(config.evaluation.tutors)) if (tutor.adapter) tutor.adapter = beside(tutor.adapter);
   const reasoning = { ...config.reasoning, formulas: config.reasoning.formulas.map(beside) };
+  const packages = config.sandbox.packages?.map((entry) => (isPackageFile(entry) ? beside(entry) : entry));
+  const sandbox = { ...config.sandbox, ...defined({ packages }) };
   const prompts = config.prompts && beside(config.prompts);
-  return { ...config, reasoning, plugins: config.plugins.map(beside), ...defined({ prompts }) };
+  return { ...config, reasoning, sandbox, plugins: config.plugins.map(beside), ...defined({ prompts }) };
 }
 
 function withOptions(base: Config, options: RunOptions): Config {
   const { seed, limit, concurrency, prompts, budget, batch, preset } = options;
   const model = typeof base.model === "string" ? { name: base.model } : base.model;
+  const packages = options.packages ?? base.sandbox.packages;
   const flagged = defined({
     name: options.model,
     base_url: options.baseUrl,
@@ -56,7 +60,10 @@ function withOptions(base: Config, options: RunOptions): Config {
     ...(Object.keys(flagged).length > 0 && { model: { ...model, ...flagged } }),
     import: { ...base.import, ...defined({ encoding: options.encoding }) },
     tutoring: { ...base.tutoring, ...defined({ language: options.language }) },
-    sandbox: { ...base.sandbox, ...defined({ backend: options.sandbox }) },
+    sandbox: {
+      ...base.sandbox,
+      ...defined({ backend: options.sandbox, packages: packages && readPackages(packages) }),
+    },
   };
   return parse({ values, place: () => "In the options" });
 }

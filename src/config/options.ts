@@ -23,6 +23,8 @@ export interface RunOptions {
   limit?: number;
   concurrency?: number;
   sandbox?: "auto" | "docker" | "embedded";
+  /** To install for Docker: names such as "pandas==2.2.3", wheels, or a requirements.txt. */
+  packages?: string[];
   /** A folder of templates that replace the shipped ones. */
   prompts?: string;
   /** A hard cap on spending, in US dollars. */

@@ -24,6 +24,8 @@ export const Manifest = z.object({
   models: z.record(z.string(), z.looseObject({ label: z.string() })),
   /** Null when no code was run. */
   runtime: z.object({ backend: z.enum(["docker", "embedded"]), python: z.string() }).nullable(),
+  /** What was installed into Docker's image. Absent when nothing was. */
+  packages: z.array(z.string()).optional(),
   /** The mode of each check and verifier. */
   checks: z.record(z.string(), CheckMode),
   /** The checks and tasks that were registered, with their versions. The first release listed none. */

@@ -76,7 +76,9 @@ export async function storedSandbox(
 
   const key = once(async () => {
     if (isWorker) return (await store.get("run", "sandbox")) as string;
-    const { backend } = pinned ?? (await real()).runtime;
+    // Packages for a run that is pinned to the embedded sandbox are refused as it starts, and not ignored.
+    const isRefused = pinned?.backend === "embedded" && settings.packages?.length;
+    const { backend } = pinned && !isRefused ? pinned : (await real()).runtime;
     const { memory_mb, clock_seconds } = settings;
     const hash = contentHash([memory_mb, clock_seconds, backend === "docker" ? await imageId() : null]);
     await store.put("run", "sandbox", hash);

@@ -4,6 +4,7 @@ import type Docker from "dockerode";
 import { messageOf, SandboxError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { engineAddress } from "./engine-address.ts";
+import { imageWith, installPackages } from "./install.ts";
 import { pullImage } from "./pull.ts";
 import type { SandboxSettings } from "./settings.ts";
 import { connectWorker, runnerSources, type Worker } from "./worker.ts";
@@ -26,8 +27,13 @@ space = {}
 exec(first["boot"], space)
 space["load"](first["sources"]).serve(first["memory_mb"])`;
 
-export function imageOf(settings: SandboxSettings): string {
+function baseImageOf(settings: SandboxSettings): string {
   return settings.image ?? (process.env.TUTORFORGE_IMAGE || DEFAULT_IMAGE);
+}
+
+/** The image that programs run in. */
+export function imageOf(settings: SandboxSettings): string {
+  return settings.packages?.length ? imageWith(baseImageOf(settings), settings.packages) : baseImageOf(settings);
 }
 
 async function within<T>(ms: number, work: (abortSignal: AbortSignal) => Promise<T>): Promise<T> {
@@ -154,7 +160,7 @@ export async function prepareDocker(
   settings: SandboxSettings,
   { log, mayPull, signal }: { log: Log; mayPull: boolean; signal: AbortSignal | undefined },
 ): Promise<() => Promise<Worker>> {
-  const image = imageOf(settings);
+  const [base, image] = [baseImageOf(settings), imageOf(settings)];
   const failing = (what: string, remedy: string) => (error: unknown) => {
     const why = messageOf(error).trim().replace(/\.$/, "");
     throw new SandboxError(`${what} (${why}). ${remedy}`, { fatal: true, cause: error });
@@ -165,15 +171,25 @@ export async function prepareDocker(
   await ping(settings.backend === "auto" ? PING_MS : BUSY_PING_MS);
   await within(REQUEST_MS, () => sweep(docker)).catch((error) => log.debug({}, messageOf(error)));
 
-  const present = await within(REQUEST_MS, () => docker.getImage(image).inspect()).catch(() => undefined);
-  if (!present && !mayPull) {
-    const remedy = `Run "docker pull ${image}", or let generate pull it.`;
-    throw new SandboxError(`Docker answers, but doesn't have the image ${image}. ${remedy}`, { fatal: true });
+  const has = async (name: string): Promise<boolean> =>
+    Boolean(await within(REQUEST_MS, () => docker.getImage(name).inspect()).catch(() => undefined));
+  const isReady = await has(image);
+  if (!isReady && !mayPull) {
+    const lack =
+      image === base
+        ? `the image ${image}. Run "docker pull ${image}", or let generate pull it.`
+        : "an image with sandbox.packages yet. Let import or generate build it.";
+    throw new SandboxError(`Docker answers, but doesn't have ${lack}`, { fatal: true });
   }
-  if (!present) {
+  if (!isReady && !(await has(base))) {
     const silenceMs = settings.backend === "auto" ? PULL_SILENCE_MS.auto : PULL_SILENCE_MS.docker;
-    await pullImage(docker, image, { log, silenceMs, signal }).catch(
-      failing(`The image ${image} could not be pulled`, `Run "docker pull ${image}", or set TUTORFORGE_IMAGE.`),
+    await pullImage(docker, base, { log, silenceMs, signal }).catch(
+      failing(`The image ${base} could not be pulled`, `Run "docker pull ${base}", or set TUTORFORGE_IMAGE.`),
+    );
+  }
+  if (!isReady && image !== base) {
+    await installPackages(docker, base, settings.packages ?? [], { log, signal }).catch(
+      failing("The packages could not be installed", `Each needs a wheel for ${base}, and that image needs pip.`),
     );
   }
   return async () => {

@@ -41,6 +41,11 @@ export async function openSandbox(
   { log, mayPull = true, signal }: { log: Log; mayPull?: boolean; signal?: AbortSignal | undefined },
 ): Promise<OpenedSandbox> {
   let fallback = "";
+  const hasPackages = Boolean(settings.packages?.length);
+  if (hasPackages && settings.backend === "embedded") {
+    const remedy = "Use --sandbox docker, in a new folder if this run began without it, or leave the packages out.";
+    throw new SandboxError(`The embedded sandbox can't have packages. ${remedy}`, { fatal: true });
+  }
   if (settings.backend !== "embedded") {
     try {
       return await assemble("docker", await prepareDocker(settings, { log, mayPull, signal }), settings);
@@ -48,6 +53,8 @@ export async function openSandbox(
       // Falling back now would pin the run to the embedded sandbox.
       if (signal?.aborted) throw interrupted();
       fallback = messageOf(error);
+      // The embedded sandbox would reject every case that needs them.
+      if (hasPackages) throw error;
       if (settings.backend === "docker") {
         throw new SandboxError(`${fallback} Or use --sandbox embedded.`, { fatal: true, cause: error });
       }

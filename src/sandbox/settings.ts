@@ -10,6 +10,10 @@ export const SandboxSettings = z.strictObject({
     .min(1)
     .optional()
     .describe("A Docker image with python3 3.10 or later. By default TUTORFORGE_IMAGE, or else python:3.14-slim."),
+  packages: z
+    .array(z.string().min(1))
+    .optional()
+    .describe("Installed once into an image for Docker: names such as pandas==2.2.3, wheels, or a requirements.txt."),
   memory_mb: z.int().min(128).max(2048).default(512).describe("The memory that a test may use, Python included."),
   clock_seconds: z
     .number()

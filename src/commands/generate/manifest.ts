@@ -8,6 +8,7 @@ import { pinnedRuntime } from "../../engine/stored-sandbox.ts";
 import { modelLabel, resolveRole, samplingOf } from "../../models/roles.ts";
 import { DEFAULT_WORKING_REWARD } from "../../reasoning/settings.ts";
 import { switchableNames, TASKS } from "../../registry.ts";
+import { packageNames } from "../../sandbox/packages.ts";
 import { stallLimit } from "../../tutoring/settings.ts";
 import type { GenerationRun } from "./collect.ts";
 
@@ -46,6 +47,7 @@ export async function manifestOf(
     },
     models: Object.fromEntries(models),
     runtime: await pinnedRuntime(store),
+    ...(config.sandbox.packages?.length && { packages: packageNames(config.sandbox.packages) }),
     checks: Object.fromEntries(switchableNames(context.checks).map((name) => [name, modeOf(config.checks, name)])),
     check_list: context.checks.map(infoOf),
     task_versions: Object.fromEntries(TASKS.map(({ kind, version }) => [kind, version])),

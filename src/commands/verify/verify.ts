@@ -25,11 +25,13 @@ import { checkCards, checkOtherFiles } from "./folder.ts";
 import type { Inventory } from "./inventory.ts";
 import { takeInventory } from "./inventory.ts";
 import { uncheckable } from "./limits.ts";
+import { withRunsPackages } from "./packages.ts";
 import type { VerifyReport } from "./report.ts";
 import { checkSplits } from "./splits.ts";
 
 /** Of `config`, only `sandbox` and `plugins` are used: all else comes from the run's manifest. */
-export interface VerifyOptions extends Pick<RunOptions, "config" | "sandbox" | "log" | "signal" | "onProgress"> {
+export interface VerifyOptions
+  extends Pick<RunOptions, "config" | "sandbox" | "packages" | "log" | "signal" | "onProgress"> {
   /** A folder that `generate` has written. */
   dir: string;
 }
@@ -132,7 +134,11 @@ async function verifyRows(corpus: Verification, sandbox: Sandbox | null, options
 export async function verifyIn(open: Opener, options: VerifyOptions): Promise<VerifyReport> {
   const { dir, signal, onProgress } = options;
   const manifest = readManifest(dir);
-  const { config, checks } = await loadConfig({ config: options.config, sandbox: options.sandbox });
+  const { config, checks } = await loadConfig({
+    config: options.config,
+    sandbox: options.sandbox,
+    packages: options.packages,
+  });
   const settings = sandboxSettings(config.sandbox, manifest);
   if (!DATA_KINDS.flatMap(filesOf).some(({ file }) => existsSync(join(dir, file)))) {
     throw new UserError(`${dir} has a manifest but no data files. Give a folder that generate has written.`);
@@ -147,7 +153,7 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
       if (++lines % 1000 === 0) onProgress?.({ stage: "Reading", done: lines, total: 0, note: "" });
     });
     const notes = checkFolder(dir, manifest, inventory, allFindings);
-    if (inventory.rows.cases.size > 0) sandbox = await open(settings);
+    if (inventory.rows.cases.size > 0) sandbox = await open(await withRunsPackages(settings, manifest));
     const answers = { reproduced: 0, judges: new Set<string>() };
     const corpus = { manifest, checks, files, inventory, allFindings, answers, underOtherRules: 0 };
     await verifyRows(corpus, sandbox, options);

@@ -54,8 +54,8 @@ export async function openTaskContext(
   const checks = checksFor(runConfig, loaded.checks);
   const { seed, budget, checks: modes, sandbox: limits } = runConfig.settings;
   const store = client.api;
-  const { backend, image = limits.image } = own.sandbox;
-  const sandbox = await storedSandbox(store, { ...limits, backend, image }, { log, isWorker: true });
+  const { backend, image = limits.image, packages = limits.packages } = own.sandbox;
+  const sandbox = await storedSandbox(store, { ...limits, backend, image, packages }, { log, isWorker: true });
   const settings = modelSettings(runConfig, own);
   const models = openModels({
     settings,
