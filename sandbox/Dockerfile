@@ -1,5 +1,5 @@
 # Optional: the sandbox runs in any image with python3 3.10 or later, and is sent its runner at start.
-# Build on this one to give cases more than the standard library:
+# Build on this one for what sandbox.packages can't install, such as a package from a private index:
 #
 #   docker build --build-arg PACKAGES="numpy" -t my-python sandbox
 #   TUTORFORGE_IMAGE=my-python tutorforge generate ... --sandbox docker

@@ -109,6 +109,8 @@ def encode(value: object, size: int) -> object:
             return ["set" if base is frozenset else base.__name__, *[walk(entry) for entry in base.__iter__(item)]]
         if type(item).__name__ in ("Fraction", "Decimal"):
             return walk(int(item) if item == int(item) else float(item))
+        if type(item).__module__ == "numpy" and item.shape == ():
+            return walk(item.item())
         if type(item).__name__ in ("dict_keys", "dict_items"):
             return walk(set(item))
         return ["other"]

@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import type Docker from "dockerode";
 import { contentHash } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
+import { plural } from "../core/text.ts";
 import { isWheel, packageNames } from "./packages.ts";
 
 interface BuildEvent {
@@ -56,7 +57,7 @@ export async function installPackages(
   { log, signal }: { log: Log; signal: AbortSignal | undefined },
 ): Promise<void> {
   const image = imageWith(base, packages);
-  log.info({ image }, `Installing ${packageNames(packages).join(", ")} into the image ${image}. This is needed once.`);
+  log.info({ image }, `Installing ${plural(packages.length, "package")} into the image ${image}. This is needed once.`);
   const context = mkdtempSync(join(tmpdir(), "tutorforge-image-"));
   try {
     for (const wheel of packages.filter(isWheel)) copyFileSync(wheel, join(context, basename(wheel)));

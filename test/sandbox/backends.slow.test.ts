@@ -6,6 +6,7 @@ import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms, limitsConform } from "./containment.ts";
 import { NO_ENGINE } from "./engine.ts";
 import { verdictsConform } from "./verdicts.ts";
+import { containerWallsHold } from "./walls.ts";
 import { workspacesConform } from "./workspaces.ts";
 
 function opened(backend: "docker" | "embedded"): () => Sandbox {
@@ -26,5 +27,6 @@ describe.skipIf(NO_ENGINE)(`docker${NO_ENGINE}`, () => {
   verdictsConform(sandbox);
   workspacesConform(sandbox);
   containmentConforms(sandbox);
+  containerWallsHold(sandbox);
   limitsConform(sandbox);
 });

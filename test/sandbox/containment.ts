@@ -201,6 +201,7 @@ def spoil():
       "import threading; threading.Thread(target=int).start()",
     ])("%j fails", async (code) => {
       expect(await verdicts(code, [call("1", "1")])).toEqual(["error"]);
+      expect(await verdicts(code, [call("1", "1")], { relaxed_guards: true })).toEqual(["error"]);
     });
   });
 }
