@@ -6,6 +6,7 @@ import type { Prompted } from "./engine/prompts.ts";
 import type { AnyTask } from "./engine/task.ts";
 import { EVALUATION_TASKS } from "./evaluation/tasks.ts";
 import { completeTask } from "./inputs/complete/complete.ts";
+import { solutionTask } from "./inputs/complete/solution.ts";
 import { injectTask } from "./inputs/inject/inject.ts";
 import { passingSubmissionsTask } from "./inputs/passing-submissions.ts";
 import { convertTestsTask } from "./inputs/test-files.ts";
@@ -21,6 +22,7 @@ export const TASKS: readonly AnyTask[] = [
   answerTask,
   solveTask,
   completeTask,
+  solutionTask,
   injectTask,
   admitTask,
   convertTestsTask,

@@ -13,3 +13,13 @@ export function quantile(values: readonly number[], share: number): number {
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]] as [number, number];
   return below + (above - below) * (place % 1);
 }
+
+/** What was removed from the inputs, and whose programs they are. It names nobody. */
+export interface PrivacyReport {
+  /** The accepted cases whose buggy program a real student wrote. */
+  student_programs: number;
+  /** The cases that an earlier release made with people in them, until `--upgrade`. */
+  still_naming: number;
+  /** Over all the cases that were read. */
+  removed: { name: number; email: number; id: number; phone: number };
+}

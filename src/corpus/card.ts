@@ -14,6 +14,7 @@ export interface CardFacts {
   sources: SourceCount[];
   models: { agent: string; model: string }[];
   judges: string[];
+  privacy?: { student_programs: number; still_naming: number };
   dialogues: { accepted: number; rejected: number; turns: number };
   answers: { accepted: number; rejected: number; by_level: Record<Level, number> };
 }
@@ -93,7 +94,25 @@ function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests
   return `---\n${stringify(metadata, { version: "1.1" })}---`;
 }
 
-function summary({ dialogues, answers, complete }: CardFacts, manifest: Manifest): string[] {
+function people({ privacy }: CardFacts): string[] {
+  const { student_programs = 0, still_naming = 0 } = privacy ?? {};
+  const made = "the dialogues, plans and explanations are model-written or derived by a program from the sources";
+  const named = `**Names, emails or ids remain in ${plural(still_naming, "case")}.** Run again with \`--upgrade\` before you share it.`;
+  const removed = "The names, emails, ids and phone numbers that were found have been removed, but some can be missed.";
+  if (student_programs === 0) {
+    return [
+      `It is synthetic: ${made}. No real student or teacher took part in them.`,
+      ...(still_naming > 0 ? [named] : []),
+    ];
+  }
+  return [
+    `**It holds real students' work:** the buggy program of ${plural(student_programs, "case")} is a student's own submission. The rest is synthetic: ${made}, and the student who speaks in a dialogue is simulated.`,
+    `${still_naming > 0 ? named : removed} Make sure that you may share the students' programs.`,
+  ];
+}
+
+function summary(facts: CardFacts, manifest: Manifest): string[] {
+  const { dialogues, answers, complete } = facts;
   const held = [
     ...(dialogues.accepted > 0
       ? [`${plural(dialogues.accepted, "Socratic debugging dialogue")} with ${plural(dialogues.turns, "tutor turn")}`]
@@ -103,7 +122,7 @@ function summary({ dialogues, answers, complete }: CardFacts, manifest: Manifest
   return [
     "# A Tutorforge corpus",
     `It holds ${held.join(", and ") || "no accepted dialogue or answer"}. Tutorforge ${manifest.tutorforge_version} made it, with seed ${manifest.settings.seed}.`,
-    "It is synthetic: the dialogues, plans and explanations are model-written or derived by a program from the sources. No real student or teacher took part in them.",
+    ...people(facts),
     ...(complete ? [] : ["**The run was not finished.** These are the items that were done when it stopped."]),
   ];
 }

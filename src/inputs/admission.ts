@@ -7,6 +7,7 @@ import type { DraftCase } from "./draft.ts";
 import { injectCases } from "./inject/inject.ts";
 import { type Candidate, caseKey, loadFound } from "./inputs.ts";
 import { createPreparer } from "./preparation.ts";
+import { BY_A_STUDENT } from "./privacy/filter.ts";
 import type { FoundCase } from "./readers/found.ts";
 
 export interface ValidInput {
@@ -42,9 +43,9 @@ const PASSING_SUBMISSION =
 const refused = (from: Candidate, check: string, reason: string): InputStatus =>
   at(from, "input", rejectedFor(check, reason));
 
-/** `describe` has missing bug descriptions written too. */
-export function createAdmitter(runner: Runner, describe: boolean): Admitter {
-  const { prepare, testsLeftOut } = createPreparer(runner);
+/** `describe` has missing bug descriptions written too. `earlier` cases stay as their release made them. */
+export function createAdmitter(runner: Runner, describe: boolean, earlier: ReadonlySet<string>): Admitter {
+  const { prepare, testsLeftOut } = createPreparer(runner, earlier);
 
   async function admit(draft: DraftCase, from: Candidate, key: string): Promise<InputStatus> {
     const completed = await completeCase(draft, { runner, describe });
@@ -100,7 +101,9 @@ export function createAdmitter(runner: Runner, describe: boolean): Admitter {
     async inject(candidate, count, isKnown) {
       const draft = await prepare(candidate);
       if (draft.status !== "accepted") return candidate.kind === "program" ? [at(candidate, "input", draft)] : [];
-      const program = { ...draft.value, correct_code: draft.value.reference || draft.value.correct_code };
+      // An injected bug is no student's.
+      const origins = draft.value.origins.filter(({ name }) => name !== BY_A_STUDENT.name);
+      const program = { ...draft.value, origins, correct_code: draft.value.reference || draft.value.correct_code };
       const made = await injectCases(program, count, { runner });
       const id = candidate.kind === "program" ? candidate.id : `${candidate.id}/injected`;
       if (made.status !== "accepted") return [at({ ...candidate, id }, "inject", made)];

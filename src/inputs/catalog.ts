@@ -4,6 +4,7 @@ import { compareText } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
 import type { Rejection } from "../core/records.ts";
 import { fairOrder, groupBy } from "../core/splits.ts";
+import type { PrivacyReport } from "../core/summaries.ts";
 import { itemsInHand } from "../engine/batch-run.ts";
 import { acceptedOutcome } from "../engine/outcome-cache.ts";
 import type { Runner } from "../engine/runner.ts";
@@ -16,6 +17,7 @@ import { abridged } from "./identities.ts";
 import { type Candidate, type Inputs, loadFound, readInputs } from "./inputs.ts";
 import { ledBy, savedOrder, saveOrder } from "./limit-order.ts";
 import { type CatalogEntry, type PlacedGroup, type Placement, placeGroups } from "./placement.ts";
+import { type PrivateRow, stillNamingWarning } from "./privacy/findings.ts";
 import type { FoundProblem } from "./readers/found.ts";
 import type { Source } from "./readers/sources.ts";
 import { type AcceptedInput, importItemsFor, select } from "./selection.ts";
@@ -39,6 +41,8 @@ export interface CatalogOptions {
   models?: Models;
   /** Has missing bug descriptions written too. */
   describe?: boolean;
+  /** Removes people from the cases that an earlier release made, too. */
+  upgrade?: boolean | undefined;
   /** Only these are validated. All of them still shape the groups and splits. */
   isWanted?(candidate: Candidate): boolean;
   /** Once it aborts, the remaining inputs are unfinished. Without it, their stored outcomes are still looked up. */
@@ -54,6 +58,9 @@ export interface Catalog {
   errored: { id: string; reason: string }[];
   unfinished: number;
   notes: string[];
+  privacy: PrivacyReport;
+  /** For the private file alone. */
+  privateRows: PrivateRow[];
   loadCase(id: string): Promise<AdmittedCase>;
   loadProblem(id: string): Promise<Problem>;
   /** Where an entry was read, whether it was made by injection, and what the members of its group share. */
@@ -98,7 +105,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
   const { runner, reuse, settings, limit, takenBefore, log } = options;
   const { store } = runner;
   const { seed } = runner.context.agents;
-  const inputs = await readInputs(sources, store, settings);
+  const inputs = await readInputs(sources, store, options);
   log.debug({ inputs: inputs.candidates.length, unreadable: inputs.rejected.length }, "Read the inputs.");
 
   // Groups and splits come from all that was read, so that neither a limit nor a failure can move them.
@@ -110,7 +117,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
     return { id, group: name, split };
   };
 
-  const admitter = createAdmitter(runner, options.describe ?? false);
+  const admitter = createAdmitter(runner, options.describe ?? false, inputs.privacy.kept);
   const items = importItemsFor(
     inputs.candidates.filter(options.isWanted ?? (() => true)),
     settings.inject,
@@ -150,8 +157,16 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
     accepted.map(({ id, from }) => entryOf(id, from)),
     seed,
   );
+  const { rows, students, stillNaming, removed } = inputs.privacy;
+  if (stillNaming.size > 0) log.warn({}, stillNamingWarning(stillNaming.size));
   return {
     ...others,
+    privateRows: rows,
+    privacy: {
+      student_programs: accepted.filter(({ id }) => students.has(id)).length,
+      still_naming: stillNaming.size,
+      removed,
+    },
     cases: entries.filter(({ id }) => !isProblem(fromOf(id))),
     problems: entries.filter(({ id }) => isProblem(fromOf(id))),
     rejected: [...inputs.rejected, ...others.rejected].sort((a, b) => compareText(a.id, b.id)),

@@ -4,13 +4,13 @@ import { contentHash } from "../core/hash.ts";
 import type { Rejection, Split } from "../core/records.ts";
 import { readProgram } from "../python/program.ts";
 import type { Store } from "../store/store.ts";
-import { savePool } from "./draft.ts";
 import { type Features, featuresOf, plainWords } from "./grouping/features.ts";
 import { abridged, createIds, rejectionAt } from "./identities.ts";
+import { openPrivacyFilter, type PrivacyOptions } from "./privacy/filter.ts";
+import { type PrivacyFindings, removalNotes } from "./privacy/findings.ts";
 import type { FoundCase, FoundProblem } from "./readers/found.ts";
 import { GENERATED_SETS } from "./readers/problem-layouts.ts";
-import { readSource, type Source } from "./readers/sources.ts";
-import type { ImportSettings } from "./settings.ts";
+import type { Source } from "./readers/sources.ts";
 
 /** All that stays in memory of an input that was read. Its body is in the store. */
 export interface Candidate {
@@ -40,6 +40,7 @@ export interface Inputs {
   features: Map<string, Features>;
   rejected: Rejection[];
   notes: string[];
+  privacy: PrivacyFindings;
 }
 
 const INPUTS = "input";
@@ -117,19 +118,21 @@ async function saveFound(store: Store, found: FoundCase | FoundProblem): Promise
   return address;
 }
 
-/** Reads every source into the store. Throws a UserError if nothing at all can be read. */
-export async function readInputs(sources: readonly Source[], store: Store, settings: ImportSettings): Promise<Inputs> {
-  const inputs: Inputs = { candidates: [], features: new Map(), rejected: [], notes: [] };
+/** Reads every source into the store, without the people in it. Throws a UserError if nothing at all can be read. */
+export async function readInputs(sources: readonly Source[], store: Store, options: PrivacyOptions): Promise<Inputs> {
+  const filter = await openPrivacyFilter(sources, store, options);
+  const inputs: Omit<Inputs, "privacy"> = { candidates: [], features: new Map(), rejected: [], notes: [] };
   const ids = createIds();
   const known = new Map<string, TaskTraits>();
   for (const source of sources) {
-    for await (const found of readSource(source, { settings, savePool: (programs) => savePool(store, programs) })) {
+    for await (const found of filter.read(source, ids.claim)) {
       if (found.kind === "note") inputs.notes.push(found.note);
       else if (found.kind === "fault") inputs.rejected.push(rejectionAt(found, "input", found));
       else {
         const traits = found.kind === "case" ? caseTraits(found, inputs.features, known) : problemTraits(found);
         const address = await saveFound(store, found);
-        inputs.candidates.push({ id: ids.claim(found), address, split: found.split, file: source.path, ...traits });
+        const id = found.kind === "case" ? found.draft.id : ids.claim(found);
+        inputs.candidates.push({ id, address, split: found.split, file: source.path, ...traits });
       }
     }
   }
@@ -140,5 +143,6 @@ export async function readInputs(sources: readonly Source[], store: Store, setti
     );
     throw new UserError(["No case or problem could be read.", ...reasons].join("\n"));
   }
-  return { ...inputs, notes: [...inputs.notes, ...ids.notes()] };
+  const privacy = await filter.finish();
+  return { ...inputs, privacy, notes: [...removalNotes(privacy), ...inputs.notes, ...ids.notes()] };
 }

@@ -1,7 +1,9 @@
 import { workspaceOf } from "../cases/execution.ts";
 import { contentHash } from "../core/hash.ts";
+import { namedList } from "../core/records.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { TaskStatus } from "../engine/task.ts";
+import { solutionAuthor, solutionTask } from "./complete/solution.ts";
 import { type DraftCase, loadPool, savePool } from "./draft.ts";
 import { type Candidate, loadFound } from "./inputs.ts";
 import { passingSubmissionsTask } from "./passing-submissions.ts";
@@ -15,7 +17,11 @@ export interface Preparer {
   readonly testsLeftOut: ReadonlySet<string>;
 }
 
-export function createPreparer(runner: Runner): Preparer {
+const hasOnlyAStatement = ({ problem, reference, correct_code, tests }: DraftCase): boolean =>
+  problem.trim() !== "" && reference === "" && correct_code === "" && tests.length === 0;
+
+/** `kept` are the ids of the cases that stay as an earlier release made them. */
+export function createPreparer(runner: Runner, kept: ReadonlySet<string>): Preparer {
   const { store } = runner;
   const testsLeftOut = new Set<string>();
   const inHand = new Map<string, Promise<unknown>>();
@@ -41,6 +47,24 @@ export function createPreparer(runner: Runner): Preparer {
     });
   }
 
+  async function solved(draft: DraftCase): Promise<TaskStatus<DraftCase>> {
+    // A student's own modules are no part of the task.
+    const files = (draft.files ?? []).filter(
+      ({ name }) => !name.endsWith(".py") || draft.problem.includes(name.slice(0, -3)),
+    );
+    const assignment = { problem: draft.problem, ...workspaceOf({ setup: draft.setup, files }) };
+    const agreed = await shared(assignment, (id) => runner.settle(solutionTask, id, assignment));
+    if (agreed.status !== "accepted") return agreed;
+    const { agreement, ...written } = agreed.value;
+    const origins = namedList({
+      reference: "generated",
+      "reference.agreement": agreement,
+      tests: "generated",
+      "tests.expected": "executed",
+    });
+    return { status: "accepted", value: { ...draft, ...written, origins: [...draft.origins, ...origins] } };
+  }
+
   return {
     testsLeftOut,
     async prepare(candidate) {
@@ -54,6 +78,17 @@ export function createPreparer(runner: Runner): Preparer {
         for (const sentence of left_out) testsLeftOut.add(sentence);
         const setups = [draft.setup, setup].filter((code) => code !== "");
         draft = draftOf({ ...draft, tests: [...draft.tests, ...tests], setup: setups.join("\n") });
+      }
+      const hasDonors = draft.pool !== "" && !isPoolUnsorted;
+      if (
+        hasOnlyAStatement(draft) &&
+        !hasDonors &&
+        !kept.has(draft.id) &&
+        runner.context.agents.hasModel(solutionAuthor)
+      ) {
+        const written = await solved(draft);
+        if (written.status !== "accepted") return written;
+        draft = written.value;
       }
       if (!isPoolUnsorted || draft.pool === "") return { status: "accepted", value: draft };
       const pool = await sortedPool(draft);

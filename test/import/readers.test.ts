@@ -8,6 +8,9 @@ const BUGGY = "def double(n):\n    return n + 2\n";
 const CORRECT = "def double(n):\n    return n * 2\n";
 const CASE = { id: "double", problem: "Double n.", buggy_code: BUGGY, correct_code: CORRECT, tests: ["assert True"] };
 
+/** `people` is there to be removed from the rest, and is never stored. */
+const withoutPeople = (read: unknown) => JSON.stringify(read, (key, value) => (key === "people" ? undefined : value));
+
 describe("our rows", () => {
   test("every form of test is read, and JSON values become Python literals", async () => {
     const tests = `["assert f(1)", {"call": "f(2)", "expected": "'x'"}, {"stdin": "1\\r\\n", "stdout": "2\\n"},
@@ -61,7 +64,7 @@ describe("our rows", () => {
     const { drafts, notes } = await read(fileOf("marks.csv", csv(table, ";")), { columns });
     expect(drafts).toMatchObject([{ problem: "Double n.", buggy_code: BUGGY, reference: CORRECT, correct_code: "" }]);
     expect(drafts[0].tests[1].input).toBe("assert double('a') == 'aa'");
-    expect(JSON.stringify(drafts)).not.toContain("Ada");
+    expect(withoutPeople(drafts)).not.toContain("Ada");
     expect(notes).toEqual([
       'marks.csv has no column "Remarks" to map.',
       expect.stringContaining('not used: "Student".'),
@@ -134,7 +137,7 @@ describe("public layouts", () => {
       expect.stringContaining('not used: "user"'),
       expect.stringContaining("1 row marked correct"),
     ]);
-    expect(JSON.stringify(cases)).not.toContain("4711");
+    expect(withoutPeople(cases)).not.toContain("4711");
   });
 
   test("PyMETA: names are dropped, and the licence travels", async () => {
@@ -155,7 +158,7 @@ describe("public layouts", () => {
     const { cases } = await read(fileOf("train.csv", csv(table)));
     const draft = { id: "51", problem: "求两倍。", reference: CORRECT, license: "CC-BY-NC-4.0" };
     expect(cases).toMatchObject([{ task: "9", draft: { ...draft, pool: JSON.stringify([CORRECT]) } }]);
-    expect(JSON.stringify(cases)).not.toMatch(/471|李雷/);
+    expect(withoutPeople(cases)).not.toMatch(/471|李雷/);
   });
 
   test("MULTI_DEBUG: a one-bug case takes its correct code from the two-bug folder", async () => {

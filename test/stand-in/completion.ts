@@ -17,6 +17,28 @@ function testWriter(prompt: string) {
   return { difference: "They may differ at the edges.", inputs };
 }
 
+/** It can't solve a task, so it looks the statement's examples up, and gives None for anything else. */
+function solutionWriter(prompt: string) {
+  const statement = tagged(prompt, "statement");
+  const examples = [
+    ...statement.matchAll(/(\w+)\((.*)\)`?(?: (?:->|=>|==|returns|should return) `?|\n)([^`\n]+)/g),
+  ].filter(
+    ([, , args = "", value = ""]) =>
+      !/^[a-z_]\w*(,|$)/.test(args) && /^([-\d[({"']|True|False|None)/.test(value.trim()),
+  );
+  const name = examples[0]?.[1] ?? /(\w+)\(/.exec(statement)?.[1] ?? "solve";
+  const own = examples.filter((example) => example[1] === name);
+  const table = own.map(
+    ([, , args, value]) => `    if list(args) == [${args}]:\n        return ${value?.trim().replace(/\.$/, "")}\n`,
+  );
+  const inputs = own.length >= 3 ? own.slice(0, 8).map(([, , args]) => args) : VALUES.slice(0, 3);
+  return {
+    requirements: "It must give the examples' results.",
+    code: `def ${name}(*args):\n${table.join("") || "    return len(args)\n"}`,
+    inputs: inputs.map((args) => `${name}(${args})`),
+  };
+}
+
 function bugDescriber(prompt: string) {
   const lines = [...tagged(prompt, "evidence").matchAll(/^Bug \d+, at line (\d+)/gm)].map(([, line]) => Number(line));
   const describe = (line: number) => ({ line, description: `Line ${line} doesn't do what the student expects.` });
@@ -28,6 +50,7 @@ export const COMPLETION_ANSWERS = {
     const names = [...tagged(prompt, "solution").matchAll(/(?:def|class) (\w+)/g)].map(([, name]) => name);
     return { statement: `Write ${names.join(" and ") || "a program"} so that the task's tests pass.` };
   },
+  solution_writer: solutionWriter,
   test_writer: testWriter,
   fixer: (prompt: string) => ({
     diagnosis: "It differs from the reference.",

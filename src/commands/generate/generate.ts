@@ -75,6 +75,7 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
     const catalog = await buildCatalog(sources, {
       ...session,
       settings: config.import,
+      upgrade: options.upgrade,
       limit: config.limit,
       takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
       concurrency: config.concurrency,

@@ -7,6 +7,7 @@ import { writeFailure } from "../../corpus/replacement.ts";
 import type { Report } from "../../corpus/report/report.ts";
 import type { Tally } from "../../corpus/report/tally.ts";
 import { openCorpusWriter } from "../../corpus/writer.ts";
+import { PRIVATE_FILE, writePrivateFile } from "../../inputs/privacy/private-file.ts";
 import { collect, type GenerationRun } from "./collect.ts";
 import { stagedLossNotes } from "./earlier.ts";
 import { destinationOf, removePartial } from "./folder.ts";
@@ -62,6 +63,7 @@ async function reportOf(
     changes: session.changes(),
     spend: await session.store.spendByAgent(),
     inputs: { cases: catalog.cases.length, problems: catalog.problems.length, rejected: catalog.rejected.length },
+    privacy: catalog.privacy,
     dialogues: { ...dialogues, rejected: countOf(run, "rejected") - answers.rejected },
     answers,
     ...counted,
@@ -81,7 +83,8 @@ async function exportTo(folder: string | null, run: GenerationRun): Promise<Repo
     const files = writer.finish();
     const losses = folder === out ? await stagedLossNotes(out, keepsRewritten) : [];
     if (losses.length > 0) losses.push(keptNote(join(out, PREVIOUS)));
-    const report = await reportOf(run, tally, { folder, files, earlier_export }, losses);
+    const mapped = writePrivateFile(join(out, PRIVATE_FILE), run.catalog.privateRows);
+    const report = await reportOf(run, tally, { folder, files, earlier_export }, [...losses, ...mapped]);
     const manifest = await manifestOf(run, out);
     const documents = {
       [README]: datasetCard(report, manifest, writer.digests(), run.session.runner.hasNewerRules()),

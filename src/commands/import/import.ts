@@ -13,7 +13,15 @@ import { type Session, withSession } from "../../engine/session.ts";
 import { buildCatalog, type Catalog } from "../../inputs/catalog.ts";
 import { findSources, type Source } from "../../inputs/readers/sources.ts";
 import { FIELDS, ImportSettings } from "../../inputs/settings.ts";
-import { filesBeside, hasModelFields, type ImportFiles, importTargets, writeImport, writeRejects } from "./output.ts";
+import {
+  filesBeside,
+  hasModelFields,
+  type ImportFiles,
+  importTargets,
+  writeImport,
+  writePrivateRows,
+  writeRejects,
+} from "./output.ts";
 
 export interface ImportOptions extends RunOptions {
   /** Files and folders of cases, correct programs or problems. */
@@ -59,6 +67,7 @@ export interface ImportReport {
   forecast: Forecast | null;
   /** False after a dry run, with nothing accepted, and when an earlier, finished output was kept. */
   written: boolean;
+  privacy: Catalog["privacy"];
   files: ImportFiles;
   notes: string[];
 }
@@ -106,6 +115,7 @@ async function summarize(
     calls: session.calls(),
     cost_usd: await session.cost(),
     cached_share: await session.cachedShare(),
+    privacy: catalog.privacy,
     notes,
   };
 }
@@ -121,11 +131,11 @@ async function publish(
   if (!isFinished && existsSync(files.out) && (await store.get("import", "finished")) === true) return UNWRITTEN;
   if (catalog.cases.length + catalog.problems.length === 0) {
     await writeRejects(catalog, files);
-    return UNWRITTEN;
+    return { written: false, notes: writePrivateRows(catalog, files) };
   }
   const notes = await writeImport(catalog, files, keepsRewritten);
   await store.put("import", "finished", isFinished);
-  return { written: true, notes };
+  return { written: true, notes: [...notes, ...writePrivateRows(catalog, files)] };
 }
 
 /** An earlier output that lies in a folder of inputs is none of them. */
@@ -155,6 +165,7 @@ export async function importInputs(options: ImportOptions): Promise<ImportReport
       batch: config.batch,
       signal,
       describe: true,
+      upgrade: options.upgrade,
       onProgress: (done, total) => onProgress?.({ stage: "Importing", done, total, note: "" }),
     });
     session.reportFailure();

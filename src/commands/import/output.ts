@@ -1,4 +1,5 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
 import { groupBy } from "../../core/splits.ts";
@@ -16,6 +17,7 @@ import {
 import { pendingPathOf, writeFailure } from "../../corpus/replacement.ts";
 import { openSortedFile } from "../../corpus/sorted-file.ts";
 import type { Catalog, CatalogEntry } from "../../inputs/catalog.ts";
+import { PRIVATE_FILE, writePrivateFile } from "../../inputs/privacy/private-file.ts";
 import { stateOfStore } from "../../store/inspection.ts";
 
 /** The file that the user names, and those beside it. */
@@ -100,6 +102,17 @@ function groupRows(kind: string, entries: readonly CatalogEntry[], { traceOf }: 
     joined_by: traceOf((members[0] as CatalogEntry).id).reasons,
     members: members.map((member) => ({ id: member.id, place: traceOf(member.id).place })),
   }));
+}
+
+export function writePrivateRows({ privateRows }: Catalog, { out }: ImportFiles): string[] {
+  try {
+    return writePrivateFile(
+      join(dirname(out), `.${basename(out).replace(/\.jsonl$/i, "")}${PRIVATE_FILE}`),
+      privateRows,
+    );
+  } catch (error) {
+    throw writeFailure(error);
+  }
 }
 
 export async function writeRejects({ rejected }: Catalog, files: ImportFiles): Promise<void> {

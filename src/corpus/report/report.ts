@@ -1,4 +1,5 @@
 import type { Split } from "../../core/records.ts";
+import type { PrivacyReport } from "../../core/summaries.ts";
 import type { TaskChanges } from "../../engine/changes.ts";
 import type { Level } from "../../reasoning/answer-row.ts";
 import type { TaskName } from "../../reasoning/router.ts";
@@ -58,6 +59,7 @@ export interface Report {
   changes: TaskChanges[];
   mix: Record<string, VariantReport>;
   inputs: { cases: number; problems: number; rejected: number };
+  privacy: PrivacyReport;
   dialogues: { accepted: number; rejected: number; turns: number; by_split: Record<Split, number> };
   /** `disputed` counts the problems that were set aside because an expert or two blind tries refute their gold. */
   answers: {

@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { type DraftCase, loadPool } from "../draft.ts";
 import type { CompletionJob } from "./author.ts";
 import { bugAuthor, withDescriptions } from "./descriptions.ts";
-import { caseOf } from "./fields.ts";
+import { caseOf, withOrigins } from "./fields.ts";
 import { fixAuthor, withFix } from "./fix.ts";
 import { indexSolutions, nearestSolutions, type SolutionIndex } from "./nearest.ts";
 import { statementAuthor, withStatement } from "./statement.ts";
@@ -60,6 +60,9 @@ async function complete(input: Input, job: CompletionJob): Promise<Outcome<Case>
     if (outcome.status === "rejected") return outcome;
     kase = outcome.value;
   }
+  // A fix that is the reference itself is no more a person's than that is.
+  const isWritten = kase.origins.some(({ name, value }) => name === "reference" && value === "generated");
+  if (isWritten && kase.correct_code === input.reference) kase = withOrigins(kase, { correct_code: "generated" });
   return {
     status: "accepted",
     value: kase.bugs.length > 0 ? kase : await withDescriptions(kase, input.describe, job),

@@ -13,7 +13,7 @@ import { definedName, flatten, outline } from "../../python/outline.ts";
 import { tokenize } from "../../python/program.ts";
 import type { Sandbox, Test, TestResult } from "../../sandbox/sandbox.ts";
 import { askAuthor, type CompletionJob, orNone } from "./author.ts";
-import { answered, asStated, confirmed, examplesIn, readsInput } from "./examples.ts";
+import { answered, asStated, type CorrectProgram, confirmed, examplesIn, readsInput } from "./examples.ts";
 import { withOrigins } from "./fields.ts";
 
 /** The case's `correct_code` is the task's solution, and its `tests` are the statement's examples. */
@@ -21,12 +21,16 @@ interface Context {
   kase: Case;
   sandbox: Sandbox;
 }
+/** The same, as far as making tests needs it. */
+interface Making {
+  kase: CorrectProgram & Pick<Case, "tests">;
+  sandbox: Sandbox;
+}
 interface Inputs {
-  difference: string;
   inputs: string[];
 }
 
-const LEAST_TESTS = 3;
+export const LEAST_TESTS = 3;
 
 const INPUT_KINDS = {
   call: `Each input is one Python expression that calls the solution with literal arguments, such as \`total([1, 2], "a")\` \
@@ -37,7 +41,7 @@ collection of those. For a function that changes its argument, write \`(lambda a
 
 const kindOf = (code: string): keyof typeof INPUT_KINDS => (readsInput(code) ? "stdio" : "call");
 
-async function testFor(text: string, { kase, sandbox }: Context): Promise<Test | string> {
+async function testFor(text: string, { kase, sandbox }: Making): Promise<Test | string> {
   const kind = kindOf(kase.correct_code);
   if (kind === "stdio") return answered({ kind, input: `${unixLines(text).replace(/\n$/, "")}\n` }, kase, sandbox);
   const names = flatten(outline(kase.correct_code)).map(definedName);
@@ -48,7 +52,7 @@ async function testFor(text: string, { kase, sandbox }: Context): Promise<Test |
 }
 
 /** The examples and the inputs that make tests, and a sentence for each input that makes none. */
-async function testsFrom({ inputs }: Inputs, context: Context): Promise<{ tests: Test[]; faults: string[] }> {
+export async function testsFrom({ inputs }: Inputs, context: Making): Promise<{ tests: Test[]; faults: string[] }> {
   const tests = [...context.kase.tests];
   const faults: string[] = [];
   for (const input of inputs) {
@@ -59,14 +63,15 @@ async function testsFrom({ inputs }: Inputs, context: Context): Promise<{ tests:
   return { tests, faults };
 }
 
+export function tooFewTests({ tests, faults }: { tests: Test[]; faults: string[] }): string[] {
+  if (tests.length >= LEAST_TESTS) return [];
+  return [`At least ${LEAST_TESTS} different inputs must run on the solution.`, ...faults.slice(0, 3)];
+}
+
 const enoughTests: Check<Inputs, Context> = {
   name: "tests_run",
-  version: 1,
-  async run(draft, context) {
-    const { tests, faults } = await testsFrom(draft, context);
-    if (tests.length >= LEAST_TESTS) return [];
-    return [`At least ${LEAST_TESTS} different inputs must run on the solution.`, ...faults.slice(0, 3)];
-  },
+  version: 2,
+  run: async (draft, context) => tooFewTests(await testsFrom(draft, context)),
 };
 
 const showsTheBug: Check<Inputs, Context> = {
@@ -122,7 +127,7 @@ export async function withTests(draft: Case, solution: string, job: CompletionJo
     if (kase.tests.length > 0) return { status: "accepted", value: kase };
     return rejectedFor(
       "has-tests",
-      "it has no tests, no usable example, and no correct program to make them from. Add either.",
+      "it has no tests, no usable example, and no correct program to make them from. Add either, or give --model, and a model writes both.",
     );
   }
   const executed = { "tests.expected": "executed" } as const;

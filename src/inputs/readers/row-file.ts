@@ -1,9 +1,11 @@
 import { basename } from "node:path";
+import { pick } from "es-toolkit/object";
 import { contentHash } from "../../core/hash.ts";
 import type { Fields, Row } from "../../core/row.ts";
 import { ROW_FILE, readRows } from "../../core/rows.ts";
 import { plural, shorten } from "../../core/text.ts";
 import { unfenced } from "../../python/pasted-code.ts";
+import { studentInRow } from "../privacy/roster.ts";
 import { caseFromRow, isMarkedCorrect } from "./case-rows.ts";
 import { type Cells, cell, cellsOf, has, text, trimmed } from "./cells.ts";
 import { decimalMarksIn, isDoubtful, withDecimalPoints } from "./decimal-commas.ts";
@@ -82,11 +84,11 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
   const commas = new Map<string, string>();
   const unseen = new Set(Object.values(columns));
 
-  async function readCase(cells: Cells, place: string): Promise<Found[]> {
+  async function readCase(cells: Cells, place: string, others: Fields): Promise<Found[]> {
     if (has(cells, "correct")) pools ??= await savePools(file, reading);
     const found = caseFromRow(cells, place);
     const draft = { ...found.draft, source: found.draft.source || source, pool: pools?.get(taskKey(cells)) ?? "" };
-    if (!isMarkedCorrect(cells)) return [{ ...found, draft }];
+    if (!isMarkedCorrect(cells)) return [{ ...found, draft: { ...draft, ...studentInRow(others) } }];
     correctRows++;
     return [];
   }
@@ -108,7 +110,7 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
     const record = recognize(fields, columns);
     if (!record) throw unrecognized(fields);
     for (const column of record.unused) if (unused.size < MOST_COLUMNS_NAMED) unused.add(column);
-    if (record.kind === "case") return readCase(record.items[0] as Cells, place);
+    if (record.kind === "case") return readCase(record.items[0] as Cells, place, pick(fields, record.unused));
     const problems: Found[] = [];
     for (const cells of record.items) {
       const read = problemOf(cells, place);
