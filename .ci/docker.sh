@@ -1,5 +1,5 @@
 #!/bin/bash
-# Starts a real Docker engine under DIR, with an image made of Debian's python3, so that no registry is needed.
+# Starts a real Docker engine under DIR, with an image made of Debian's python3 and pytest, so that no registry is needed.
 # Prints the variables that point the tests at it:  eval "$(.ci/docker.sh DIR)"
 # Stop it with:  kill "$(cat DIR/pid)"
 set -euo pipefail
@@ -20,9 +20,9 @@ give_up() {
 }
 
 install_packages() {
-  command -v dockerd >/dev/null && command -v docker >/dev/null && [ -x /usr/bin/python3 ] && return
+  command -v dockerd >/dev/null && command -v docker >/dev/null && /usr/bin/python3 -c 'import pytest' && return
   export DEBIAN_FRONTEND=noninteractive
-  apt-get update -qq && apt-get install -y -qq --no-install-recommends docker.io python3
+  apt-get update -qq && apt-get install -y -qq --no-install-recommends docker.io python3 python3-pytest
 }
 
 start_engine() {
@@ -38,14 +38,28 @@ start_engine() {
   return 1
 }
 
+# The folders of Debian's pytest and of what it imports, without their leading slash.
+pytest_files() {
+  /usr/bin/python3 -c '
+import sys
+before = set(sys.modules)
+import pytest
+for name in {name.partition(".")[0] for name in set(sys.modules) - before} | {"iniconfig", "packaging"}:
+    module = __import__(name)
+    path = next(iter(getattr(module, "__path__", [])), getattr(module, "__file__", None) or "")
+    if "dist-packages" in path:
+        print(path[1:])'
+}
+
 import_image() {
-  docker image inspect "$image" >/dev/null 2>&1 && return
+  docker run --rm --network none "$image" python3 -c 'import pytest' >/dev/null 2>&1 && return
   local root="$dir/root" stdlib
   stdlib=$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
   mkdir -p "$root/tmp"
   ldd /usr/bin/python3 "$stdlib"/lib-dynload/*.so | grep -o '/[^ ]* (0x' | cut -d' ' -f1 | sort -u |
     xargs cp -L --parents -t "$root" /usr/bin/python3
   tar -C / -ch --ignore-failed-read "${stdlib#/}" | tar -C "$root" -x
+  pytest_files | tar -C / -ch -T - | tar -C "$root" -x
   tar -C "$root" -c . | docker import - "$image" && rm -rf "$root"
 }
 

@@ -1,6 +1,8 @@
 """The comparisons of a test's asserts: Python's own, less what an object that agrees with anything would gain."""
 
+from numbers import Number
 from operator import ge, gt, is_, is_not, le, lt
+from sys import modules
 from typing import Any
 
 from values import SCALARS, base_of
@@ -58,6 +60,8 @@ def paired(left: Any, right: Any) -> bool:
 def genuine(left: Any, right: Any) -> bool:
     """Whether, if Python calls the two equal, that can be believed."""
     base, other = base_of(left), base_of(right)
+    if other is None and right is getattr(modules.get("unittest.mock"), "ANY", object()):
+        return True  # The test itself says that anything will do.
     if base in (list, tuple) and base is other:
         ours, theirs = [*base.__iter__(left)], [*base.__iter__(right)]
         if only_scalars(ours) and only_scalars(theirs):
@@ -117,7 +121,39 @@ def missing(item: Any, container: Any) -> bool:
     return item not in container and not (base is not None and base.__contains__(container, item))
 
 
+def approx(expected: Any, rel: float | None = None, abs: float | None = None, nan_ok: bool = False) -> tuple[Any, ...]:
+    """The arguments of `pytest.approx`, with its defaults: an absolute tolerance given alone is the only one."""
+    return expected, (1e-6 if abs is None else 0) if rel is None else rel, 1e-12 if abs is None else abs, nan_ok
+
+
+def near(value: Any, target: tuple[Any, ...]) -> bool:
+    expected, relative, absolute, nan_ok = target
+    if hasattr(expected, "tolist"):
+        return near(value, (expected.tolist(), *target[1:]))
+    if isinstance(expected, dict):
+        fits = isinstance(value, dict) and value.keys() == expected.keys()
+        return fits and all(near(value[key], (expected[key], *target[1:])) for key in expected)
+    if isinstance(expected, list | tuple):
+        fits = hasattr(value, "__len__") and not isinstance(value, dict | set) and len(value) == len(expected)
+        return fits and all(near(item, (wanted, *target[1:])) for item, wanted in zip(value, expected, strict=True))
+    if not (isinstance(value, Number) and isinstance(expected, Number)) or value == expected:
+        return bool(equal(value, expected))
+    got, wanted = complex(value), complex(expected)  # type: ignore[call-overload,unused-ignore]
+    if wanted != wanted:
+        return bool(nan_ok and got != got)
+    return bool(abs(got - wanted) <= max(relative * abs(wanted), absolute) < float("inf"))
+
+
+def pair(left: Any, right: Any) -> tuple[Any, Any]:
+    """The two values of `assertEqual` and its like, unless it would be fooled by them."""
+    if not genuine(left, right) and (left == right) is True:
+        raise AssertionError("the value claims to equal anything")
+    return left, right
+
+
 OPERATORS: dict[str, Any] = {
+    "Approx": near,
+    "Pair": pair,
     "Eq": equal,
     "NotEq": unequal,
     "Lt": lt,

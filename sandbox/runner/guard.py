@@ -1,12 +1,13 @@
 """Keeps a program away from the runner, and notices when it changes what the next test would share."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterable
 from gc import disable, enable, isenabled
 from operator import is_
 from os import O_CREAT, O_RDWR, O_WRONLY
-from sys import modules
+from sys import _getframe, modules
 from types import FunctionType
 from typing import Any
 
@@ -37,6 +38,8 @@ FRAME_WALKERS: dict[str, Any] = {
     for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames")
     if name in vars(traceback)
 }
+# `mock.patch` asks these about a test's function. They read its code, and don't hand it on.
+CODE_READERS = [vars(inspect)[name].__code__ for name in ("_has_code_flag", "_signature_from_function")]
 FILE_CHANGES = frozenset({"os.mkdir", "os.chdir", "os.symlink", "os.putenv", "os.unsetenv"})
 
 Snapshot = list[tuple[dict[str, Any], dict[str, Any]]]
@@ -99,6 +102,9 @@ def install(state: dict[str, bool], relaxed: bool) -> None:
 
     def belongs_to_test(function: object) -> bool:
         if type(function) is not FunctionType:
+            return False
+        reader = trusted(state, lambda: _getframe(4).f_code)
+        if any(reader is code for code in CODE_READERS):
             return False
         return trusted(state, getattr, function, "__code__").co_filename in ("<test>", "<setup>")
 

@@ -13,6 +13,7 @@ TICK = "\0tick"
 HALT = "\0halt"
 COMPARE = "\0compare"
 PREVIOUS = "\0previous"
+ARGUMENTS = "\0arguments"
 WATCH = "\0watch"
 LOCALS = "\0locals"
 
@@ -82,12 +83,20 @@ def watch_line(tree: ast.AST, line: int) -> None:
         block.insert(block.index(statement), ast.Expr(visit, **place(statement)))
 
 
-def guard_asserts(tree: ast.AST) -> None:
-    """Turns each comparison inside an assert into `COMPARE(operator, left, right)`, and a chain into several."""
+def guard_asserts(tree: ast.AST, is_plain_test: bool) -> None:
+    """Turns each comparison inside an assert into `COMPARE(operator, left, right)`, and a chain into several.
+
+    In a plain test, `== pytest.approx(...)` is one more operator, so that it needs no pytest.
+    """
 
     class Comparisons(ast.NodeTransformer):
         def visit_Compare(self, node: ast.Compare) -> ast.AST:
             self.generic_visit(node)
+            match node:
+                case ast.Compare(ops=[ast.Eq()], comparators=[ast.Call(func=function) as approx]):
+                    if is_plain_test and ast.unparse(function) == "pytest.approx":
+                        approx.func = constant(ARGUMENTS, node)
+                        return call(COMPARE, [constant("Approx", node), node.left, approx], node)
             lefts = [node.left, *[call(PREVIOUS, [], node) for _ in node.ops[1:]]]
             links = [
                 call(COMPARE, [constant(type(operator).__name__, node), left, right], node)
@@ -100,12 +109,12 @@ def guard_asserts(tree: ast.AST) -> None:
             node.test = Comparisons().visit(node.test)
 
 
-def build(source: str, filename: str, mode: str = "exec", watched_line: int = 0) -> CodeType:
-    tree = ast.parse(source.removeprefix("\ufeff"), filename, mode)
+def build(source: str | ast.Module, filename: str, mode: str = "exec", watched_line: int = 0) -> CodeType:
+    tree = ast.parse(source.removeprefix("\ufeff"), filename, mode) if isinstance(source, str) else source
     if watched_line:
         watch_line(tree, watched_line)
     if filename in ("<test>", "<setup>"):
-        guard_asserts(tree)
+        guard_asserts(tree, isinstance(source, str) and "import pytest" not in source)
     count_steps(tree)
     code: CodeType = compile(tree, filename, mode, dont_inherit=True)  # type: ignore[call-overload]
     return code

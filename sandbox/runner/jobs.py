@@ -16,6 +16,7 @@ from typing import Any
 import console
 import guard
 import testing
+from frameworks import read_test_file
 from instrument import build
 from testing import Json, Send, describe
 from values import encode, show
@@ -48,6 +49,9 @@ def compile_piece(kind: str, text: str) -> Json:
         return {"value": encode(value, sys.maxsize), "shown": show(value)}
     if kind == "tool":
         return {"code": marshal.dumps(compile(text, "<tool>", "exec", dont_inherit=True)).hex()}
+    if kind == "file":
+        tree, subjects = read_test_file(text)
+        return {"code": marshal.dumps(build(tree, "<test>")).hex(), "subjects": subjects}
     if kind == "call":
         return {"code": marshal.dumps(build(text.strip(), "<test>", "eval")).hex()}
     code = build(text, "<setup>" if kind == "setup" else "<test>")
@@ -85,6 +89,7 @@ def preload(job: Json, _send: Send) -> None:
     for name in job["modules"]:
         with suppress(ImportError):
             import_module(name)
+    guard.hide_modules()
 
 
 JOBS = {"compile": compile_pieces, "run": testing.run, "analyze": analyze, "preload": preload}

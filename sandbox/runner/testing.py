@@ -23,17 +23,20 @@ from types import CodeType, MethodType, ModuleType
 from typing import Any
 
 import console
+import frameworks
 import guard
 import workspace
-from comparisons import OPERATORS, SYMBOLS
-from instrument import COMPARE, HALT, LOCALS, PREVIOUS, TICK, WATCH, bind, build
-from values import encode, is_plain, scrub, show
+from comparisons import OPERATORS, SYMBOLS, approx
+from instrument import ARGUMENTS, COMPARE, HALT, LOCALS, PREVIOUS, TICK, WATCH, bind, build
+from values import SCALARS, encode, is_plain, scrub, show
 
 Json = dict[str, Any]
 Send = Callable[[Json], None]
 
 RECURSION_LIMIT = 1000
 FIRST_VISITS = 5
+# The kinds of test whose results the host compares.
+HOST_KINDS = ("call", "stdio")
 TYPING_NAMES = {
     name: getattr(typing, name)
     for name in "Any Callable DefaultDict Deque Dict FrozenSet Generator Iterable Iterator List Mapping Optional "
@@ -64,10 +67,36 @@ def trail(error: BaseException, state: dict[str, bool]) -> list[tuple[str, int]]
     return places
 
 
-def failure(error: BaseException, places: list[tuple[str, int]], sides: list[Any]) -> Json:
+def expectation(operator: str, expected: Any) -> str:
+    if operator == "Approx":
+        return f"about {show(expected[0])}"
+    is_approx = type(expected).__module__ == "_pytest.python_api"
+    return f"about {show(expected.expected)}" if is_approx else show(expected)
+
+
+def failed_assertion(error: BaseException, subject: Json, sides: list[Any]) -> Json:
+    """A framework's failure, told by what the failing line of the test file is about."""
+    text = scrub(subject.get("text", ""), 80)
+    if "swapped" in subject and sides and sides[1] in ("Eq", "Is", "Pair"):
+        actual, expected = sides[:1:-1] if subject["swapped"] else sides[2:]
+        got, wanted = show(actual), expectation(sides[1], expected)
+        # Two objects may look the same, and the framework may then know more.
+        if got != wanted:
+            verb = "returned" if subject["is_call"] else "was"
+            return {"verdict": "wrong", "actual": got, "message": f"{text} {verb} {scrub(got, 150)}, expected {wanted}"}
+    said = describe(error).partition(": ")[2].partition("\n")[0]
+    if not said and sides and sides[0] is False:
+        said = f"{show(sides[2])} {SYMBOLS[sides[1]]} {show(sides[3])} is false"
+    return {"verdict": "wrong", "message": ": ".join(filter(None, [text, said or "not true"]))}
+
+
+def failure(error: BaseException, places: list[tuple[str, int]], sides: list[Any], subjects: Json | None) -> Json:
     line = next((line for filename, line in reversed(places) if filename == "<program>"), 0)
     if isinstance(error, MemoryError):
         return {"verdict": "memory"}
+    if subjects is not None and type(error) is AssertionError and not line:
+        asserted = next((number for filename, number in reversed(places) if filename == "<test>"), 0)
+        return failed_assertion(error, subjects.get(str(asserted), {}), sides)
     if type(error) is not AssertionError or places[-1][0] not in ("<test>", "<setup>") or line:
         # Which line of an endless recursion meets the limit depends on the Python.
         if isinstance(error, RecursionError):
@@ -78,11 +107,27 @@ def failure(error: BaseException, places: list[tuple[str, int]], sides: list[Any
     if not sides or sides[0] is not False:
         return {"verdict": "wrong", "message": describe(error)}
     _, operator, left, right = sides
-    if operator == "Eq":
-        message = f"expected {show(right)}, got {show(left)}"
+    if operator in ("Eq", "Approx"):
+        message = f"expected {expectation(operator, right)}, got {show(left)}"
     else:
         message = f"{show(left)} {SYMBOLS[operator]} {show(right)} is false"
     return {"verdict": "wrong", "actual": show(left), "message": f"AssertionError: {message}{note}"}
+
+
+def inputs_of(error: BaseException, subjects: Json, state: dict[str, bool]) -> str:
+    """The numbers and texts that a failed assertion's call was given by name, as in a loop or a parametrized test."""
+    entry, given = vars(BaseException)["__traceback__"].__get__(error), []
+    while entry:
+        filename, variables = guard.trusted(
+            state, attrgetter("tb_frame.f_code.co_filename", "tb_frame.f_locals"), entry
+        )
+        if filename == "<test>":
+            names = subjects.get(str(entry.tb_lineno), {}).get("names", [])
+            given = [
+                f"{name} = {show(variables[name], 60)}" for name in names if type(variables.get(name, ())) in SCALARS
+            ]
+        entry = entry.tb_next
+    return f" (with {', '.join(given)})" if given else ""
 
 
 def printed(output: BytesIO, prompts: list[tuple[int, int]], test: Json) -> Json:
@@ -132,6 +177,7 @@ def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, stat
         yield
 
     def compare(operator: str, left: Any, right: Any) -> Any:
+        sides.clear()
         answer = OPERATORS[operator](left, right)
         sides[:] = [answer, operator, left, right]
         return answer
@@ -146,11 +192,15 @@ def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, stat
     halt = halting().__next__
     marks: Json = {TICK: MethodType(next, budget), HALT: halt}
     watching = {WATCH: visit, LOCALS: locals} if job["watched_line"] else {}
-    comparing = {COMPARE: compare, PREVIOUS: lambda: sides[-1]}
+    comparing = {COMPARE: compare, PREVIOUS: lambda: sides[-1], ARGUMENTS: approx}
     codes = {name: guard.trusted(state, bind, code, marks | watching) for name, code in built.items()}
+
+    def bound(code: CodeType) -> CodeType:
+        return typing.cast(CodeType, guard.trusted(state, bind, code, marks | comparing))
+
+    file = job["test_files"].get(test["name"].partition("::")[0], {})
     setup, check = (
-        part and guard.trusted(state, bind, loads(bytes.fromhex(part)), marks | comparing)
-        for part in (job["setup"], test["code"])
+        part and bound(loads(bytes.fromhex(part))) for part in (job["setup"], file.get("code", test["code"]))
     )
 
     output = console.connect(test["stdin"], test["cap"], halt)
@@ -174,20 +224,28 @@ def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, stat
     try:
         if setup:
             exec(setup, space)
-        shared = guard.snapshot({"builtins", *job["modules"]} - {"sys", name}) if kind == "statements" else []
+        shared = guard.snapshot({"builtins", *job["modules"]} - {"sys", "solution", name}) if kind not in HOST_KINDS else []
+        if file and "unittest" in modules:
+            shared.append((methods := vars(modules["unittest"].TestCase), methods.copy()))
         load(job, codes, space, kind)
-        if check and not watched["at_top_level"]:
+        if kind != "stdio" and not watched["at_top_level"]:
             # A program may call its own functions as it loads, and those visits are not the test's.
             watch.update(count=0, visits=[])
-        value = eval(check, space) if check else None
+        value = eval(check, space) if check and not file else None
         if kind == "call":
             result |= {"value": encode(value, test["cap"]), "actual": show(value)}
         elif patched := sorted(guard.replaced(shared) - {*test["names"]}):
             result = {"verdict": "error", "message": f"The program replaced {patched[0]}, which tests may rely on"}
+        elif kind == "doctest":
+            result = frameworks.run_doctest(test["examples"], bound, space)
+        elif file:
+            (frameworks.run_pytest if kind == "pytest" else frameworks.run_unittest)(test["name"], check, space)
     except BaseException as error:
         setrecursionlimit(depth + 2 * RECURSION_LIMIT)
         if not (kind == "stdio" and type(error) is SystemExit and error.code in (None, 0)):
-            result = failure(error, trail(error, state), sides)
+            result = failure(error, trail(error, state), sides, file.get("subjects"))
+            if file and result["verdict"] == "wrong":
+                result["message"] += inputs_of(error, file["subjects"], state)
     console.finish(space, is_script=kind == "stdio")
     return report(result)
 

@@ -1,55 +1,23 @@
-"""Rewrites what pytest and unittest provide as plain Python, since the sandbox has no pytest."""
+"""Writes the commonest assertions in the plain form, which runs where there is no pytest."""
 
 import ast
+import copy
 
 from expressions import Unsupported, expression, is_literal, last_name
 
-UNITTEST = {
-    "assertEqual": "({0}) == ({1})",
-    "assertListEqual": "({0}) == ({1})",
-    "assertDictEqual": "({0}) == ({1})",
-    "assertTupleEqual": "({0}) == ({1})",
-    "assertSetEqual": "({0}) == ({1})",
-    "assertNotEqual": "({0}) != ({1})",
-    "assertTrue": "({0})",
-    "assertFalse": "not ({0})",
-    "assertIs": "({0}) is ({1})",
-    "assertIsNone": "({0}) is None",
-    "assertIsNotNone": "({0}) is not None",
-    "assertIn": "({0}) in ({1})",
-    "assertNotIn": "({0}) not in ({1})",
-    "assertLess": "({0}) < ({1})",
-    "assertLessEqual": "({0}) <= ({1})",
-    "assertGreater": "({0}) > ({1})",
-    "assertGreaterEqual": "({0}) >= ({1})",
-    "assertIsInstance": "isinstance({0}, {1})",
-    "assertCountEqual": "sorted({0}) == sorted({1})",
-}
+CATCHES_ASSERTS = ("AssertionError", "Exception", "BaseException")
 
 
 def options(call: ast.Call, names: list[str]) -> dict[str, ast.expr]:
     return dict(zip(names, call.args, strict=False)) | {word.arg or "": word.value for word in call.keywords}
 
 
-def tolerance(given: dict[str, ast.expr], expected: str) -> str:
-    """pytest's rule: an absolute tolerance alone, or the larger of it and the relative one."""
-    absolute = ast.unparse(given["abs"]) if "abs" in given else "1e-12"
-    if "abs" in given and "rel" not in given:
-        return absolute
-    return f"max({ast.unparse(given['rel']) if 'rel' in given else '1e-06'} * abs({expected}), {absolute})"
+def is_approx(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in ("approx", "pytest.approx")
 
 
-def approximately(actual: ast.expr, approx: ast.Call) -> str:
-    given = options(approx, ["expected", "rel", "abs"])
-    got, wanted = ast.unparse(actual), ast.unparse(given["expected"])
-    if isinstance(given["expected"], ast.Dict):
-        same_shape, pairs = "set(got) == set(wanted)", "((got[key], wanted[key]) for key in wanted)"
-    elif isinstance(given["expected"], ast.List | ast.Tuple):
-        same_shape, pairs = "len(got) == len(wanted)", "zip(got, wanted)"
-    else:
-        return f"assert abs(({got}) - ({wanted})) <= {tolerance(given, wanted)}"
-    close = f"all(abs(a - b) <= {tolerance(given, 'b')} for a, b in {pairs})"
-    return f"got, wanted = ({got}), ({wanted})\nassert {same_shape} and {close}"
+def holds(nodes: list[ast.stmt], *kinds: type) -> bool:
+    return any(isinstance(part, kinds) for node in nodes for part in ast.walk(node))
 
 
 def raising(call: ast.Call, body: list[ast.stmt], info: ast.expr | None) -> list[ast.stmt]:
@@ -61,7 +29,7 @@ def raising(call: ast.Call, body: list[ast.stmt], info: ast.expr | None) -> list
     if "match" in given:
         handling += ["import re", f"assert re.search({ast.unparse(given['match'])}, str(error))"]
     if info is not None:
-        fields = "value=error, exception=error, type=type(error)"
+        fields = "value=error, type=type(error)"
         handling += ["import types", f"{ast.unparse(info)} = types.SimpleNamespace({fields})"]
     handler = f"except {error} as error: {'; '.join(handling)}" if handling else f"except {error}: pass"
     (attempt,) = ast.parse(f"try: pass\n{handler}\nelse: assert False, {f'{error} was not raised'!r}").body
@@ -71,43 +39,48 @@ def raising(call: ast.Call, body: list[ast.stmt], info: ast.expr | None) -> list
 
 
 class PlainAsserts(ast.NodeTransformer):
-    def visit_Assert(self, node: ast.Assert) -> ast.stmt | list[ast.stmt]:
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
+        """The expected value goes on the right. The runner knows `== pytest.approx(...)` there."""
         match node.test:
             case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
-                for actual, other in ((left, right), (right, left)):
-                    if isinstance(other, ast.Call) and last_name(other) == "approx" and other.args:
-                        return ast.parse(approximately(actual, other)).body
-                if is_literal(left) and not is_literal(right):
-                    return ast.Assert(ast.Compare(right, [ast.Eq()], [left]), node.msg)
+                if is_approx(left) or (is_literal(left) and not is_literal(right) and not is_approx(right)):
+                    left, right = right, left
+                if isinstance(right, ast.Call) and is_approx(right):
+                    right = ast.Call(expression("pytest.approx"), right.args, right.keywords)
+                return ast.Assert(ast.Compare(left, [ast.Eq()], [right]), node.msg)
         return node
 
     def visit_With(self, node: ast.With) -> ast.stmt | list[ast.stmt]:
         self.generic_visit(node)
         match node.items:
-            case [ast.withitem(context_expr=ast.Call() as call, optional_vars=info)]:
-                if last_name(call) in ("raises", "assertRaises", "assertRaisesRegex"):
-                    return raising(call, node.body, info)
+            case [ast.withitem(context_expr=ast.Call() as call, optional_vars=info)] if last_name(call) == "raises":
+                return raising(call, node.body, info)
         return node
 
+    def visit_Try(self, node: ast.Try) -> ast.stmt | list[ast.stmt]:
+        """A handler that only prints "failed" would keep the test from ever failing."""
+        self.generic_visit(node)
+        if holds(node.body, ast.Assert):
+            node.handlers = [
+                handler
+                for handler in node.handlers
+                if (handler.type and last_name(handler.type) not in CATCHES_ASSERTS)
+                or holds(handler.body, ast.Assert, ast.Raise)
+            ]
+        return node if node.handlers else node.body + node.orelse + node.finalbody
+
     def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
-        call = node.value
-        if not isinstance(call, ast.Call):
-            return node
-        name, arguments = last_name(call), [ast.unparse(argument) for argument in call.args]
-        if name in ("raises", "assertRaises") and len(call.args) > 1:
-            attempt = ast.Expr(ast.Call(call.args[1], call.args[2:], call.keywords))
-            return raising(ast.Call(call.func, call.args[:1], []), [attempt], None)
-        if name == "assertAlmostEqual" and len(arguments) > 1:
-            given = options(call, ["first", "second", "places"])
-            gap = f"abs(({arguments[0]}) - ({arguments[1]}))"
-            if "delta" in given:
-                return ast.Assert(expression(f"{gap} <= {ast.unparse(given['delta'])}"))
-            return ast.Assert(expression(f"round({gap}, {ast.unparse(given.get('places', ast.Constant(7)))}) == 0"))
-        if name in UNITTEST and len(arguments) >= UNITTEST[name].count("{"):
-            return self.visit_Assert(ast.Assert(expression(UNITTEST[name].format(*arguments))))
+        match node.value:
+            case ast.Call(args=[error, function, *arguments]) as call if last_name(call) == "raises":
+                attempt = ast.Expr(ast.Call(function, arguments, call.keywords))
+                return raising(ast.Call(call.func, [error], []), [attempt], None)
+            case ast.Call(func=ast.Attribute(value=ast.Name(id="self"), attr="assertEqual"), args=[left, right, *_]):
+                return self.visit_Assert(ast.Assert(ast.Compare(left, [ast.Eq()], [right])))
+            case ast.Compare():
+                return self.visit_Assert(ast.Assert(node.value))
         return node
 
 
 def plain(statements: list[ast.stmt]) -> list[ast.stmt]:
-    module: ast.Module = PlainAsserts().visit(ast.Module(statements, []))
+    module: ast.Module = PlainAsserts().visit(ast.Module(copy.deepcopy(statements), []))
     return module.body

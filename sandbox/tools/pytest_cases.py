@@ -5,13 +5,20 @@ import copy
 import itertools
 
 from expressions import Unsupported, binds, evaluate, expression, last_name, reads, substitute
+from plain_asserts import holds
 
 MAX_CASES = 5000
+PLAIN_MARKS = ("parametrize", "timeout", "slow")
 Values = dict[str, ast.expr]
 
 
 def is_skipped(marks: list[ast.expr]) -> bool:
-    return any(last_name(part) in ("skip", "xfail") for mark in marks for part in getattr(mark, "elts", [mark]))
+    parts = [part for mark in marks for part in getattr(mark, "elts", [mark])]
+    return any(last_name(part) in ("skip", "xfail", "expectedFailure") for part in parts)
+
+
+def parametrizations(test: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.Call]:
+    return [mark for mark in test.decorator_list if isinstance(mark, ast.Call) and last_name(mark) == "parametrize"]
 
 
 def items_of(node: ast.expr) -> list[ast.expr]:
@@ -24,7 +31,7 @@ def items_of(node: ast.expr) -> list[ast.expr]:
 
 
 def parameter_sets(mark: ast.Call, constants: Values) -> list[Values]:
-    if len(mark.args) < 2:
+    if len(mark.args) < 2 or any(word.arg == "indirect" for word in mark.keywords):
         raise Unsupported("its parametrize mark doesn't give names and values in order")
     given = evaluate(mark.args[0])
     names = [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
@@ -51,7 +58,7 @@ def fixture_code(name: str, fixtures: dict[str, ast.FunctionDef], done: set[str]
     if name in done:
         return []
     done.add(name)
-    if name not in fixtures:
+    if name not in fixtures or any("params=" in ast.unparse(mark) for mark in fixtures[name].decorator_list):
         raise Unsupported(f"it needs the fixture `{name}`")
     code = [part for need in fixtures[name].args.args for part in fixture_code(need.arg, fixtures, done)]
     for part in copy.deepcopy(without_docstring(fixtures[name].body)):
@@ -59,13 +66,15 @@ def fixture_code(name: str, fixtures: dict[str, ast.FunctionDef], done: set[str]
             case ast.Return(value=result) | ast.Expr(value=ast.Yield(value=result)):
                 value = ast.unparse(result) if result else "None"
                 return code if value == name else code + ast.parse(f"{name} = {value}").body
+        if any(isinstance(node, ast.Yield) for node in ast.walk(part)):
+            raise Unsupported(f"it needs the fixture `{name}`")
         code.append(part)
     return code
 
 
 def without_skips(body: list[ast.stmt], values: Values) -> list[ast.stmt] | None:
     """None if the test skips itself. A condition that can't be told is left to the run of the correct program."""
-    kept = []
+    kept: list[ast.stmt] = []
     for part in body:
         match part:
             case ast.Expr(value=ast.Call() as call) if ast.unparse(call.func) == "pytest.skip":
@@ -76,6 +85,10 @@ def without_skips(body: list[ast.stmt], values: Values) -> list[ast.stmt] | None
                         return None
                 except Unsupported:
                     continue
+            case ast.Return(value=ast.Compare() as result) if part is body[-1]:
+                kept.append(ast.Assert(result))  # pytest ignores what a test returns.
+            case _ if not isinstance(part, ast.FunctionDef | ast.ClassDef) and holds([part], ast.Return):
+                raise Unsupported("it returns early")
             case _:
                 kept.append(part)
     return kept
@@ -97,10 +110,23 @@ def with_values(body: list[ast.stmt], values: Values) -> list[ast.stmt]:
     return ast.parse(assigned).body + [substitute(part, inline) for part in body]
 
 
+def is_only_patched(test: ast.FunctionDef) -> bool:
+    """Whether `mock.patch` gives the test all of its arguments, so that it can simply be called."""
+    marks = [mark for mark in test.decorator_list if isinstance(mark, ast.Call)]
+    if not marks or len(marks) < len(test.decorator_list) or any("patch" not in ast.unparse(m.func) for m in marks):
+        return False
+    # A patch that is given its replacement passes no mock.
+    targets = {"patch": 1, "object": 2}
+    mocks = [m for m in marks if len(m.args) == targets.get(last_name(m)) and all(k.arg != "new" for k in m.keywords)]
+    return len(mocks) == len(test.args.args)
+
+
 def bodies_of(test: ast.FunctionDef, constants: Values, fixtures: dict[str, ast.FunctionDef]) -> list[list[ast.stmt]]:
-    if is_skipped(test.decorator_list):
-        return []
-    marks = [mark for mark in test.decorator_list if isinstance(mark, ast.Call) and last_name(mark) == "parametrize"]
+    if is_only_patched(test):
+        return [[test, ast.Expr(expression(f"{test.name}()"))]]
+    if any(last_name(mark) not in PLAIN_MARKS for mark in test.decorator_list):
+        raise Unsupported("it has a decorator")
+    marks = parametrizations(test)
     bodies = []
     for number, sets in enumerate(itertools.product(*(parameter_sets(mark, constants) for mark in marks))):
         if number == MAX_CASES:

@@ -1,250 +1,214 @@
-"""Turns files of asserts, pytest functions or unittest classes into tests that each run alone."""
+"""Turns test files into tests that each run alone: in the plain form where that is enough, else by their framework."""
 
 import ast
-import sys
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from expressions import Unsupported, assigned_name, binds, is_literal, last_name, reads, root_name, substitute
-from plain_asserts import plain
-from pytest_cases import bodies_of, without_docstring
+from assert_scripts import flattened, is_checking
+from expressions import Unsupported, last_name, reads
+from framework_tests import Classes, Function, docstrings_of, doctests, framework_tests, is_test_case, methods_of
+from plain_asserts import holds
+from plain_tests import Scope, Test, is_sequence, keep_changes, keep_effect, remember, tests_in
+from program_imports import Imports
+from pytest_cases import bodies_of, is_skipped, without_docstring
 
-FRAMEWORKS = {"pytest", "unittest"}
-Test = dict[str, str]
+# What a framework calls around a test, or uses in its place.
+HOOKS = re.compile(r"set_?up|tear_?down|pytestmark|pytest_|assertEqual$|run$|__init__$", re.IGNORECASE)
 
 
 @dataclass
-class Scope:
-    """What a file has set up so far."""
+class TestFile:
+    name: str
+    path: str
+    # The file as it was written, which is what a framework runs.
+    original: ast.Module
+    scope: Scope
+    left_out: list[str]
 
-    statements: list[ast.stmt] = field(default_factory=list)
-    constants: dict[str, ast.expr] = field(default_factory=dict)
-    fixtures: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    def leave_out(self, test: str, reason: object) -> None:
+        self.left_out.append(f"{self.name}: {test} was left out, since {reason}.")
 
+    def classes(self) -> Classes:
+        return {part.name: part for part in self.original.body if isinstance(part, ast.ClassDef)}
 
-class Imports(ast.NodeTransformer):
-    """The program and the setup share the tests' namespace, so imports of them go, and `solution.f` becomes `f`."""
-
-    def __init__(self) -> None:
-        self.modules: set[str] = set()
-        self.prefixes: set[str] = set()
-        self.aliases: dict[str, ast.expr] = {}
-
-    def is_library(self, module: str) -> bool:
-        self.modules.add(module.split(".")[-1])
-        return module.split(".")[0] in sys.stdlib_module_names - FRAMEWORKS
-
-    def visit_Import(self, node: ast.Import) -> ast.Import | None:
-        ours = [alias for alias in node.names if not self.is_library(alias.name)]
-        self.prefixes |= {alias.asname or alias.name for alias in ours} - FRAMEWORKS
-        node.names = [alias for alias in node.names if alias not in ours]
-        return node if node.names else None
-
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.ImportFrom | None:
-        if self.is_library(node.module or "") and node.level == 0:
-            return node
-        self.aliases |= {alias.asname: ast.Name(alias.name, ast.Load()) for alias in node.names if alias.asname}
-        return None
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        return ast.Name(node.attr, node.ctx) if ast.unparse(node.value) in self.prefixes else self.generic_visit(node)
+    def has_hooks(self) -> bool:
+        names = [getattr(part, "name", "") for part in self.original.body if isinstance(part, Function)]
+        names += [ast.unparse(part.targets[0]) for part in self.original.body if isinstance(part, ast.Assign)]
+        return any(HOOKS.match(name) and name != "run" for name in names)
 
 
-def changed_name(statement: ast.stmt) -> str:
-    """The object that a statement plainly changes: `a` for `a.b = 1`, `a[0] += 1` and `a.append(1)`."""
-    match statement:
-        case ast.Assign(targets=[target]) | ast.AugAssign(target=target) if not isinstance(target, ast.Name):
-            return root_name(target)
-        case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
-            return root_name(method)
-    return ""
-
-
-def needed(statements: list[ast.stmt], body: list[ast.stmt]) -> list[ast.stmt]:
-    """The earlier statements on which a body depends. One that binds nothing may change anything, so it is kept."""
-    names = set(reads(body))
-    kept: list[ast.stmt] = []
-    while True:
-        more = [
-            part
-            for part in statements
-            if part not in kept and ((binds([part]) | {changed_name(part)}) & names or is_unbounded(part))
-        ]
-        if not more:
-            return [part for part in statements if part in kept]
-        kept += more
-        names |= set(reads(more))
-
-
-def is_unbounded(statement: ast.stmt) -> bool:
-    return binds([statement]) <= {"*"} and not changed_name(statement)
-
-
-def inlined(body: list[ast.stmt]) -> list[ast.stmt]:
-    """`result = f(1)` and then `assert result == 2` read better as one line."""
-    pairs = [assigned_name(part) for part in body[:-1]]
-    uses = reads(body)
-    values: dict[str, ast.expr] = {}
-    if not isinstance(body[-1], ast.Assert) or not all(pair and uses[pair[0]] == 1 for pair in pairs):
-        return body
-    # The order of two calls might matter, and so might the number of times that a value is made.
-    repeats = any(isinstance(node, ast.comprehension | ast.Lambda) for part in body for node in ast.walk(part))
-    if repeats or sum(not is_literal(value) for _, value in filter(None, pairs)) > 1:
-        return body
-    for name, value in filter(None, pairs):
-        values[name] = substitute(value, values)
-    return [substitute(body[-1], values)]
-
-
-def as_test(body: list[ast.stmt]) -> Test:
-    match body:
-        case [ast.Assert(test=ast.Compare(left=ast.Call() as call, ops=[ast.Eq()], comparators=[expected]))]:
-            if is_literal(expected):
-                return {"kind": "call", "input": ast.unparse(call), "expected": ast.unparse(expected)}
-    code = ast.unparse(ast.fix_missing_locations(ast.Module(body, [])))
-    return {"kind": "statements", "input": code, "expected": ""}
-
-
-def parts_of(body: list[ast.stmt], shared: set[str]) -> list[list[ast.stmt]]:
-    """Asserts that share no variable are separate tests, so that each failure can be seen."""
-    if set(reads(body)) & shared or not all(isinstance(part, ast.Assert) for part in body):
-        return [body]
-    parts: list[list[ast.stmt]] = []
-    for part in body:
-        match part:
-            case ast.Assert(test=ast.BoolOp(op=ast.And(), values=conditions)):
-                parts += [[ast.Assert(condition)] for condition in conditions]
-            case ast.Assert(test=ast.Constant(value=True)):
-                continue
-            case _:
-                parts.append([part])
-    return parts
-
-
-def tests_in(body: list[ast.stmt], scope: Scope) -> list[Test]:
-    body = plain([part for part in body if not isinstance(part, ast.Pass)])
-    variables = binds(part for part in scope.statements if isinstance(part, ast.Assign))
+def plain_tests(function: Function, file: TestFile) -> list[Test]:
+    if not isinstance(function, ast.FunctionDef) or file.has_hooks():
+        raise Unsupported("it needs its framework")
+    bodies = bodies_of(function, file.scope.constants, file.scope.fixtures)
     tests = []
-    for part in parts_of(body, variables):
-        whole = needed(scope.statements, part) + part
-        if unknown := set(reads(whole)) & {"self", *FRAMEWORKS} - {arg.arg for arg in arguments_in(whole)}:
-            raise Unsupported(f"it uses more of `{min(unknown)}` than asserts, approx and raises")
-        tests.append(as_test(inlined(whole)))
-    # Under pytest, what a test does to the file's objects stays done for the tests after it.
-    shared = variables - binds(body)
-    body = [effect_of(part) for part in body]
-    scope.statements += [part for part in body if changed_name(part) in shared and not set(reads([part])) & binds(body)]
+    for body in bodies:
+        tests += tests_in(body, file.scope)
+        keep_changes(body, file.scope)
     return tests
 
 
-def effect_of(statement: ast.stmt) -> ast.stmt:
-    """`assert stack.pop() == 1` changes the stack, as `stack.pop()` does."""
+def is_usable(function: Function, file: TestFile) -> bool:
+    if is_skipped(function.decorator_list):
+        file.leave_out(function.name, "it is skipped")
+    elif not any(map(can_fail, without_docstring(function.body))):
+        file.leave_out(function.name, "it checks nothing")
+    else:
+        return True
+    return False
+
+
+def can_fail(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Assert(test=ast.Compare(left=ast.Call() as call)) | ast.Assert(test=ast.Call() as call):
-            return ast.Expr(call)
-    return statement
+        case ast.Pass() | ast.Assert(test=ast.Constant(value=True)) | ast.Expr(value=ast.Call(func=ast.Name("print"))):
+            return False
+    return True
 
 
-def arguments_in(body: list[ast.stmt]) -> list[ast.arg]:
-    return [node for part in body for node in ast.walk(part) if isinstance(node, ast.arg)]
+def function_tests(function: Function, file: TestFile) -> list[Test]:
+    if not is_usable(function, file):
+        return []
+    try:
+        return plain_tests(function, file)
+    except Unsupported as reason:
+        written = [part for part in file.original.body if isinstance(part, Function) and part.name == function.name]
+        if not written:
+            file.leave_out(function.name, reason)
+            return []
+        return list(framework_tests("pytest", f"{file.path}::{function.name}", written[-1], file.scope.constants))
 
 
-class Attributes(ast.NodeTransformer):
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        is_own = isinstance(node.value, ast.Name) and node.value.id == "self" and not node.attr.startswith("assert")
-        return ast.Name(f"self_{node.attr}", node.ctx) if is_own else self.generic_visit(node)
-
-
-def methods_of(suite: ast.ClassDef) -> Iterator[ast.FunctionDef]:
-    """Each test method as a function that starts with the class's setup."""
-    methods = [Attributes().visit(part) for part in suite.body if isinstance(part, ast.FunctionDef)]
-    setup = [part for method in methods if method.name in ("setUp", "setup_method") for part in method.body]
-    for method in methods:
-        if method.name.startswith("test"):
-            method.body = setup + method.body
-            method.decorator_list += suite.decorator_list
-            yield method
-
-
-def is_checking(statement: ast.stmt) -> bool:
-    nodes = list(ast.walk(statement))
-    is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-    raises = any(isinstance(node, ast.Call) and last_name(node) == "raises" for node in nodes)
-    return not is_definition and (raises or any(isinstance(node, ast.Assert) for node in nodes))
-
-
-def top_level(module: ast.Module) -> list[ast.stmt]:
-    """A file's statements, with its main block and a call such as HumanEval's `check(function)` written out."""
-    statements: list[ast.stmt] = []
-    functions = {part.name: part for part in module.body if isinstance(part, ast.FunctionDef)}
-    for part in without_docstring(module.body):
-        match part:
-            case ast.If() if "__name__" in reads([part.test]):
-                statements += [inner for inner in part.body if is_checking(inner) or assigned_name(inner)]
-            case ast.If() if "pytest" in reads([part.test]):
-                continue
-            case ast.Expr(value=ast.Call(func=ast.Name(id=name), args=args)) if name in functions:
-                values = dict(zip((argument.arg for argument in functions[name].args.args), args, strict=False))
-                body = [] if name.startswith("test") else without_docstring(functions[name].body)
-                statements += [substitute(inner, values) for inner in body]
-            case ast.Expr(value=ast.Call() as call) if last_name(call) in ("print", "main"):
-                continue
-            case _:
-                statements.append(part)
-    return statements
-
-
-def remember(statement: ast.stmt, scope: Scope) -> None:
-    if isinstance(statement, ast.FunctionDef) and any(
-        last_name(mark) == "fixture" for mark in statement.decorator_list
-    ):
-        scope.fixtures[statement.name] = statement
-        return
-    scope.statements += plain([statement])
-    if pair := assigned_name(statement):
-        scope.constants[pair[0]] = substitute(pair[1], scope.constants)
-
-
-def convert(name: str, module: ast.Module, scope: Scope, left_out: list[str]) -> Iterator[Test]:
-    for statement in top_level(module):
-        functions: list[ast.FunctionDef | None] = []
-        if isinstance(statement, ast.FunctionDef) and statement.name.startswith("test"):
-            functions = [statement]
-        elif isinstance(statement, ast.ClassDef) and "Test" in statement.name + "".join(
-            map(last_name, statement.bases)
-        ):
-            functions = list(methods_of(statement))
-        elif is_checking(statement):
-            functions = [None]
+def class_tests(suite: ast.ClassDef, file: TestFile) -> Iterator[Test]:
+    """`suite` is without the program's imports. A method keeps the plain form only if it needs nothing of its class."""
+    classes = file.classes()
+    is_unittest = is_test_case(classes[suite.name], classes)
+    methods = methods_of(classes[suite.name], classes)
+    stands_alone = not suite.decorator_list and not any(map(HOOKS.match, methods))
+    stands_alone &= all(last_name(base) in ("TestCase", "object") for base in suite.bases)
+    stands_alone &= not any(last_name(mark) == "fixture" for part in methods.values() for mark in part.decorator_list)
+    own = methods_of(suite, {}) if stands_alone else {}
+    kind = "unittest" if is_unittest and not re.search(r"\bpytest\b", ast.unparse(file.original)) else "pytest"
+    for name, method in methods.items():
+        if not name.startswith("test") or is_skipped(suite.decorator_list) or not is_usable(method, file):
+            continue
+        try:
+            tests = plain_tests(own[name], file) if name in own else []
+        except Unsupported:
+            tests = []
+        if tests and (not is_unittest or all(test["kind"] == "call" for test in tests)):
+            yield from tests
         else:
-            remember(statement, scope)
-        for function in functions:
+            yield from framework_tests(kind, f"{file.path}::{suite.name}::{name}", method, file.scope.constants)
+
+
+def is_suite(statement: ast.ClassDef, file: TestFile) -> bool:
+    classes = file.classes()
+    if statement.name not in classes:
+        return False
+    # A mixin's tests are those of the classes that inherit from it.
+    is_mixin = any(statement.name in map(last_name, other.bases) for other in classes.values())
+    return is_test_case(classes[statement.name], classes) or ("Test" in statement.name and not is_mixin)
+
+
+def convert(module: ast.Module, file: TestFile) -> Iterator[Test]:
+    functions = {part.name: part for part in module.body if isinstance(part, ast.FunctionDef)}
+    statements = flattened(module.body, functions)
+    is_stateful = is_sequence([part for part in statements if isinstance(part, ast.Assert)])
+    used = reads([module])
+
+    def is_test(function: Function) -> bool:
+        """Not a helper that happens to be named so. A function that asserts and is never called is one too."""
+        if any(last_name(mark) == "fixture" for mark in function.decorator_list):
+            return False
+        if function.name.startswith("test"):
+            return not (function.args.args and used[function.name] and not function.decorator_list)
+        is_unused = not used[function.name] and not function.args.args and not HOOKS.match(function.name)
+        return is_unused and not function.name.startswith("_") and holds(function.body, ast.Assert)
+
+    for statement in statements:
+        if isinstance(statement, Function) and is_test(statement):
+            yield from function_tests(statement, file)
+        elif isinstance(statement, ast.ClassDef) and is_suite(statement, file):
+            yield from class_tests(statement, file)
+        elif is_checking(statement, functions):
             try:
-                for body in bodies_of(function, scope.constants, scope.fixtures) if function else [[statement]]:
-                    yield from tests_in(body, scope)
+                yield from tests_in([statement], file.scope)
+                keep_effect(statement, file.scope, is_stateful)
             except Unsupported as reason:
-                left_out.append(f"{name}: {function.name if function else 'an assert'} was left out, since {reason}.")
+                file.leave_out("an assert", reason)
+        else:
+            remember(statement, file.scope)
 
 
-def parse(file: dict[str, str], imports: Imports) -> ast.Module:
-    module: ast.Module = substitute(imports.visit(ast.parse(file["code"], file["name"])), imports.aliases)
-    return module
+def path_of(name: str) -> str:
+    return re.sub(r"[^\w/]", "_", re.sub(r"\.\w+$", "", name)) + ".py"
+
+
+def tests_of(source: dict[str, str], conftest: str, imports: Imports, left_out: list[str]) -> list[Test]:
+    name, code = source["name"], source["code"]
+    try:
+        original = ast.parse(code, name)
+    except SyntaxError:
+        if not re.search(r"^\s*>>> ", code, re.MULTILINE):
+            raise
+        return doctests(code, name, imports)
+    file = TestFile(name, path_of(name), original, Scope(), left_out)
+    for statement in imports.without(conftest, "conftest.py").body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Assign | ast.Import | ast.ImportFrom):
+            remember(statement, file.scope)
+    notes = len(left_out)
+    tests = list(convert(imports.without(code, name), file))
+    tests += [test for text in docstrings_of(original) for test in doctests(text, name, imports)]
+    if not tests and len(left_out) == notes:
+        left_out.append(f"{name} was left out, since nothing in it can fail. Write its checks as asserts.")
+    return tests
+
+
+def program_name(imported: list[str], request: dict[str, Any]) -> str:
+    """Of the modules that nothing else accounts for, the one that a test file is named after, or else the first."""
+    helpers = {file["name"] for file in request["modules"]}
+    names = [name for name in imported if name and name.split(".")[-1] not in helpers]
+    named = [name for name in names if any(name.split(".")[-1] in file["name"] for file in request["files"])]
+    return next(iter(named + names), "")
+
+
+def separate(request: dict[str, Any], libraries: set[str]) -> dict[str, Any]:
+    imports = Imports(request.get("program", ""), libraries)
+    modules = {file["name"]: file["code"] for file in request["modules"]}
+    left_out: list[str] = []
+    tests = [
+        test for file in request["files"] for test in tests_of(file, modules.get("conftest", ""), imports, left_out)
+    ]
+    inlined = {name.split(".")[-1] for name in imports.modules} - {"conftest"}
+    setup = "\n".join(code for name, code in modules.items() if name in inlined)
+    found: dict[str, Any] = {"tests": tests, "setup": setup, "left_out": left_out}
+    paths = {test["name"].partition("::")[0] for test in tests if "name" in test}
+    program = program_name(imports.modules, request)
+    is_patched = any(f"'{program}." in test["input"] for test in tests if test["kind"] == "statements")
+    if program not in ("", "solution") and (paths or is_patched):
+        found["filename"] = program.replace(".", "/") + ".py"
+    if paths:
+        if not any(test["kind"] == "pytest" for test in tests):
+            modules.pop("conftest", None)
+        files = {f"{name}.py": code for name, code in modules.items()}
+        files |= {path_of(file["name"]): file["code"] for file in request["files"] if path_of(file["name"]) in paths}
+        found["files"] = [{"name": name, "content": code} for name, code in files.items()]
+    return found
 
 
 def main(request: dict[str, Any]) -> dict[str, Any]:
-    imports = Imports()
-    tests: list[Test] = []
-    left_out: list[str] = []
+    libraries = set(request.get("libraries", []))
     try:
-        shared = [parse(file, imports) for file in request["modules"] if file["name"] == "conftest"]
-        for file in request["files"]:
-            scope = Scope()
-            for module in [*shared, parse(file, imports)]:
-                tests += convert(file["name"], module, scope, left_out)
+        found = separate(request, libraries)
+        # The modules beside the tests are then files, so the plain tests can import them too.
+        if "files" in found and found["setup"]:
+            return separate(request, libraries | {file["name"] for file in request["modules"]})
+        return found
     except SyntaxError as error:
         return {"error": f"{error.filename}, line {error.lineno}, is not Python ({error.msg}). Mend the tests."}
+    except ValueError as error:
+        return {"error": f"a doctest can't be read: {error}. Mend the tests."}
     except RecursionError:
         return {"error": "the tests are nested too deeply to read. Write them as simple asserts."}
-    setup = "\n".join(file["code"] for file in request["modules"] if file["name"] in imports.modules - {"conftest"})
-    return {"tests": tests, "setup": setup, "left_out": left_out}

@@ -22,7 +22,7 @@ function whySetAside(test: Test, number: number, { verdict, actual, message, lin
   if (verdict === "timeout") return `the correct code needs over a million steps, or too long, for test ${number}`;
   if (verdict === "syntax" && line > 0) return `the correct code doesn't parse (line ${line}, ${message})`;
   const show = (text: string): string => shorten(test.kind === "stdio" ? JSON.stringify(text) : text, 120);
-  const compared = verdict === "wrong" && test.kind !== "statements";
+  const compared = verdict === "wrong" && (test.kind === "call" || test.kind === "stdio");
   const detail = compared ? `expected ${show(test.expected)}, got ${show(actual)}` : shorten(message, 200) || verdict;
   return `the correct code fails test ${number} (${detail})`;
 }
@@ -98,6 +98,12 @@ export async function admitCase(kase: Case, sandbox: Sandbox): Promise<Admission
   return { admitted: { ...examined, evidence } };
 }
 
+/** A few tests may be wrong. When most are against it, it is the correct program that is, and it must not be taught. */
+export function failsMostTests(passing: number, setAside: Evidence["set_aside"]): boolean {
+  const failed = setAside.filter(({ reason }) => /^the correct code fails (?!.*No module named 'pytest')/.test(reason));
+  return passing === 0 || failed.length > passing;
+}
+
 export const admitTask: Task<{ case: Case }, AdmittedCase> = {
   kind: "evidence",
   version: 2,
@@ -107,9 +113,13 @@ export const admitTask: Task<{ case: Case }, AdmittedCase> = {
     const oversized = tooDifferent(input.case.buggy_code, input.case.correct_code);
     if (oversized) return oversized;
     const sandbox = await context.sandbox();
-    const admission = await admitCase(await withNeeds(input.case, MOST_REFERENCE_STEPS, sandbox), sandbox);
+    const kase = await withNeeds(input.case, MOST_REFERENCE_STEPS, sandbox);
+    const admission = await admitCase(kase, sandbox);
     if (!("admitted" in admission)) return rejectedFor(admission.check, admission.reason);
-    const doubt = await unfaithfulFailure(admission.admitted, sandbox);
+    const { tests, evidence } = admission.admitted;
+    const doubt = failsMostTests(tests.length, evidence.set_aside)
+      ? await refusal(kase, evidence.set_aside, sandbox)
+      : await unfaithfulFailure(admission.admitted, sandbox);
     return doubt ? rejectedFor(doubt.check, doubt.reason) : { status: "accepted", value: admission.admitted };
   },
 };

@@ -1,6 +1,7 @@
 import { plural, shorten, span } from "../core/text.ts";
 import { readProgram, textOf } from "../python/program.ts";
 import { callOf } from "../python/test-calls.ts";
+import { FRAMEWORKS } from "../sandbox/frameworks.ts";
 import type { Test, TestResult } from "../sandbox/sandbox.ts";
 import type { AdmittedCase, Bug, Execution } from "./case.ts";
 
@@ -20,8 +21,15 @@ const stream = (text: string): string => (text.trim() ? shortSpan(text.trimEnd()
 /** A noun phrase: "`mean([1, 2])`", "the input `1 2`". */
 export function describeTest(test: Test): string {
   if (test.kind === "stdio") return test.input.trim() ? `the input ${stream(test.input)}` : "an empty input";
+  if (test.name) return `the test ${shortSpan(test.name.split("::").at(-1) ?? "")}`;
   const called = callOf(test);
   return called ? shortSpan(oneLine(called.call)) : `the test ${shortSpan(oneLine(test.input))}`;
+}
+
+/** "about `1.5`" for `pytest.approx(1.5, abs=0.1)`. */
+function wanted(expected: string): string {
+  const [, value] = /^pytest\.approx\((.*?)(?:, (?:rel|abs|nan_ok)=.*)?\)$/s.exec(expected) ?? [];
+  return value ? `about ${shortSpan(oneLine(value))}` : shortSpan(oneLine(expected));
 }
 
 function mishap({ verdict, message, line }: TestResult): string {
@@ -46,6 +54,9 @@ export function describeResult(test: Test, result: TestResult): string {
   }
   if (test.kind === "stdio") return streamOutcome(test, result);
   const subject = describeTest(test);
+  if (verdict === "wrong" && FRAMEWORKS.includes(test.kind)) {
+    return `${test.name ? subject : "an example"} fails: ${span(shorten(oneLine(message), 2 * QUOTE_LENGTH))}`;
+  }
   const called = callOf(test);
   if (!called) {
     if (verdict === "pass") return `${subject} passes`;
@@ -56,7 +67,7 @@ export function describeResult(test: Test, result: TestResult): string {
     if (asserted) return `${subject} fails: ${shortSpan(oneLine(asserted.call))} is ${shortSpan(oneLine(actual))}`;
     return `${subject} fails with ${shortSpan(oneLine(message))}`;
   }
-  const expected = shortSpan(oneLine(called.expected));
+  const expected = wanted(called.expected);
   if (verdict === "pass") return `${subject} returns ${expected}, as it should`;
   if (verdict !== "wrong") return `${subject} ${mishap(result)}, but should return ${expected}`;
   if (!actual) return `${subject} should return ${expected}, but doesn't`;

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { definesName } from "../python/prints.ts";
+import { callOf } from "../python/test-calls.ts";
+import { FRAMEWORKS } from "../sandbox/frameworks.ts";
 import type { Sandbox, Test, TestResult } from "../sandbox/sandbox.ts";
 import type { TestSuite } from "./execution.ts";
 import { workspaceOf } from "./execution.ts";
@@ -35,6 +37,11 @@ function shownBy({ verdict, actual, printed, message, line }: TestResult, test: 
   return { output, error: isInProgram && program !== "" ? `${message} (line ${line})` : message };
 }
 
+/** What a student types to try a test, unless it is a `stdio` one. */
+export function sourceFor(test: Test): string {
+  return test.name ?? callOf(test)?.call ?? test.input;
+}
+
 /** Runs an experiment. `latest` is the student's program, which is loaded only if the source needs it. */
 export async function runExperiment(
   kase: TestSuite,
@@ -42,6 +49,16 @@ export async function runExperiment(
   { program, source, stdin }: Omit<Experiment, keyof Shown>,
   sandbox: Sandbox,
 ): Promise<Shown> {
+  // A framework's test has no call to type, so it is asked for by its name, or by its examples.
+  const index = kase.tests.findIndex(
+    (test) => FRAMEWORKS.includes(test.kind) && (test.name ?? test.input.trim()) === source,
+  );
+  if (index >= 0) {
+    const [code, test] = [program ?? latest, kase.tests[index] as Test];
+    const stepLimits = kase.evidence.step_limits.slice(index, index + 1);
+    const [result] = await sandbox.run({ ...workspaceOf(kase), code, tests: [test], stepLimits });
+    return shownBy(result as TestResult, test, code);
+  }
   const echo = await sandbox.analyze<Echo>("echo", source);
   if (echo.error) return { output: "", error: echo.error };
   const stepLimits = [kase.evidence.step_limits.reduce((most, steps) => Math.max(most, steps), 0)];

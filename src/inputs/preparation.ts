@@ -8,7 +8,7 @@ import { type DraftCase, loadPool, savePool } from "./draft.ts";
 import { type Candidate, loadFound } from "./inputs.ts";
 import { passingSubmissionsTask } from "./passing-submissions.ts";
 import { draftOf, type FoundCase } from "./readers/found.ts";
-import { convertTestsTask } from "./test-files.ts";
+import { among, convertTestsTask, withConverted } from "./test-files.ts";
 
 export interface Preparer {
   /** A candidate's draft, after the part of reading that takes the sandbox. */
@@ -72,12 +72,11 @@ export function createPreparer(runner: Runner, kept: ReadonlySet<string>): Prepa
       // The group is set when a case is loaded, so that a change of groups repeats no work.
       let draft = { ...found.draft, id: candidate.id, place: candidate.place, group: "" };
       if (testFiles) {
-        const converted = await shared(testFiles, (id) => runner.settle(convertTestsTask, id, testFiles));
+        const input = among(testFiles, draft);
+        const converted = await shared(input, (id) => runner.settle(convertTestsTask, id, input));
         if (converted.status !== "accepted") return converted;
-        const { tests, setup, left_out } = converted.value;
-        for (const sentence of left_out) testsLeftOut.add(sentence);
-        const setups = [draft.setup, setup].filter((code) => code !== "");
-        draft = draftOf({ ...draft, tests: [...draft.tests, ...tests], setup: setups.join("\n") });
+        for (const sentence of converted.value.left_out) testsLeftOut.add(sentence);
+        draft = draftOf(withConverted(draft, converted.value));
       }
       const hasDonors = draft.pool !== "" && !isPoolUnsorted;
       if (

@@ -1,8 +1,12 @@
 import type { Test } from "../sandbox/sandbox.ts";
 import { bracketPairs, readProgram, textOf } from "./program.ts";
 
-/** What a test evaluates and the value that it wants, for a call or a lone `assert CALL == VALUE`. */
+/** What a test evaluates and the value that it wants, for a call, a lone doctest example or a lone `assert CALL == VALUE`. */
 export function callOf({ kind, input, expected }: Test): { call: string; expected: string } | undefined {
+  if (kind === "doctest") {
+    const [, call, value] = /^>>> (?!print\b)([^\n#]+)\n([-\d'"[({].*|True|False)\n?$/.exec(input) ?? [];
+    return call && value ? { call, expected: value } : undefined;
+  }
   if (kind !== "statements") return kind === "call" ? { call: input, expected } : undefined;
   const [line, ...others] = readProgram(input).lines;
   if (line?.tokens[0]?.text !== "assert" || others.length > 0) return undefined;

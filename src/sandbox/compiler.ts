@@ -2,7 +2,7 @@ import type { Data } from "./compare.ts";
 import type { Pool } from "./pool.ts";
 
 export interface SourceUnit {
-  kind: "setup" | "statements" | "call" | "literal" | "tool";
+  kind: "setup" | "statements" | "call" | "file" | "literal" | "tool";
   text: string;
 }
 
@@ -12,6 +12,8 @@ export interface Compiled {
   code?: string;
   /** The attributes that the code assigns, which a program is then not blamed for. */
   names?: string[];
+  /** For a test file, what the assertion on each line is about. */
+  subjects?: unknown;
   /** A literal's data, and its repr. */
   value?: Data;
   shown?: string;

@@ -20,8 +20,8 @@ export interface Pool {
 
 /** Worth importing once for all jobs, and with no effect on a program that doesn't import them. */
 const PRELOADABLE = new Set(
-  `array ast bisect builtins calendar cmath collections contextlib copy csv dataclasses datetime decimal difflib enum
-  fractions functools heapq io itertools json keyword math numbers operator os pprint queue re statistics string
+  `array ast bisect builtins calendar cmath collections contextlib copy csv dataclasses datetime decimal difflib doctest enum
+  fractions functools heapq io itertools json keyword math numbers operator os pprint pytest queue re statistics string
   struct symtable textwrap token tokenize unicodedata unittest`.split(/\s+/),
 );
 

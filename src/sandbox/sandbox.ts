@@ -2,11 +2,13 @@ import { z } from "zod";
 import type { Workspace } from "./workspace.ts";
 
 export const Test = z.strictObject({
-  kind: z.enum(["statements", "call", "stdio"]),
-  /** Python statements, a Python expression, or the program's standard input. */
+  kind: z.enum(["statements", "call", "stdio", "unittest", "pytest", "doctest"]),
+  /** Python statements, a Python expression, the standard input, a copy of the test function, or doctest examples. */
   input: z.string(),
-  /** Empty for statements, a Python literal for a call, the program's standard output for stdio. */
+  /** A Python literal for a call, the program's standard output for stdio, and else empty. */
   expected: z.string(),
+  /** What unittest or pytest runs: "test_stats.py::Means::test_empty", whose file is among the case's `files`. */
+  name: z.string().optional(),
 });
 export type Test = z.infer<typeof Test>;
 
@@ -21,7 +23,7 @@ export const TestResult = z.strictObject({
   message: z.string(),
   /** The program's line that raised or doesn't parse, from 1. Otherwise 0. */
   line: z.int(),
-  /** What a `call` or `statements` test printed, shortened. */
+  /** What any test but a `stdio` one printed, shortened. */
   printed: z.string(),
   steps: z.int(),
 });

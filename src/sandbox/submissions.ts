@@ -1,6 +1,7 @@
 import { shorten } from "../core/text.ts";
 import { type Data, sameData, sameOutput } from "./compare.ts";
 import { type Compiled, type Compiler, importsOf, type SourceUnit } from "./compiler.ts";
+import { FRAMEWORKS, isInFile, testFileOf, testPathOf, withoutTestFiles } from "./frameworks.ts";
 import type { Pool } from "./pool.ts";
 import type { Submission, Test, TestResult, Watch } from "./sandbox.ts";
 import type { SandboxSettings } from "./settings.ts";
@@ -28,41 +29,64 @@ interface Prepared {
   /** Why the test can't be run at all. */
   fault: string | undefined;
   /** All that the tested process learns of the test. */
-  request: { kind: Test["kind"]; code: string; names: string[]; stdin: string; steps: number; cap: number };
+  request: {
+    kind: Test["kind"];
+    name: string;
+    code: string;
+    names: string[];
+    examples: string;
+    stdin: string;
+    steps: number;
+    cap: number;
+  };
+  /** The compiled file of a unittest or pytest test. */
+  file: Compiled | undefined;
 }
 
 const OUTPUT_BYTES = 256 * 1024;
 const MOST_STEPS = 2 ** 31 - 2;
 /** Far more than a step takes, so that a loop meets the step limit before the clock. */
 const SECONDS_PER_STEP = 5e-6;
+const NO_TEST_FILE = 'The test\'s "name" must be FILE::TEST or FILE::CLASS::TEST, with FILE among the case\'s "files"';
 const MESSAGES: Partial<Record<TestResult["verdict"], string>> = {
   memory: "MemoryError: the program used too much memory",
   output: "The program printed too much",
 };
 
+function sourceOf(test: Test, submission: Submission): SourceUnit {
+  const { kind, input } = test;
+  if (kind === "call" || kind === "statements") return { kind, text: input };
+  if (kind === "stdio" || kind === "doctest") return { kind: "statements", text: "" };
+  return { kind: "file", text: testFileOf(test, submission)?.content ?? "" };
+}
+
 async function prepare({ compile }: Backend, submission: Submission): Promise<{ setup: string; tests: Prepared[] }> {
-  const pieces = submission.tests.flatMap(({ kind, input, expected }): SourceUnit[] => [
-    kind === "stdio" ? { kind: "statements", text: "" } : { kind, text: input },
-    { kind: "literal", text: kind === "call" ? expected : "None" },
+  const pieces = submission.tests.flatMap((test): SourceUnit[] => [
+    sourceOf(test, submission),
+    { kind: "literal", text: test.kind === "call" ? test.expected : "None" },
   ]);
   const [setup = {}, ...compiled] = await compile([{ kind: "setup", text: submission.setup }, ...pieces]);
   const tests = submission.tests.map((test, index): Prepared => {
     const [check = {}, expected = {}] = compiled.slice(2 * index, 2 * index + 2);
     const steps = submission.stepLimits[index];
     if (steps === undefined || !(steps >= 0)) throw new RangeError(`Test ${index + 1} has no step limit.`);
+    const hasFile = isInFile(test);
     const fault =
+      (hasFile && !testFileOf(test, submission) ? NO_TEST_FILE : undefined) ??
       (setup.error && `The setup can't be read: ${setup.error}`) ??
       (check.error && `The test can't be read: ${check.error}`) ??
       (expected.error && `The expected value can't be read: ${expected.error}`);
     const request = {
       kind: test.kind,
-      code: test.kind === "stdio" ? "" : (check.code ?? ""),
+      name: hasFile ? (test.name ?? "") : "",
+      code: test.kind === "call" || test.kind === "statements" ? (check.code ?? "") : "",
+      examples: test.kind === "doctest" ? test.input : "",
       names: [...(setup.names ?? []), ...(check.names ?? [])],
       stdin: test.kind === "stdio" ? test.input : "",
       steps: Math.floor(Math.min(steps, MOST_STEPS)),
       cap: OUTPUT_BYTES * Math.ceil((1 + 2 * Buffer.byteLength(test.expected)) / OUTPUT_BYTES),
     };
-    return { test, expected, fault, request };
+    return { test, expected, fault, request, file: hasFile ? check : undefined };
   });
   return { setup: submission.setup ? (setup.code ?? "") : "", tests };
 }
@@ -116,8 +140,13 @@ async function runSome(
   watch = [0, 0],
 ): Promise<Report[]> {
   if (tests[0]?.fault) return [{ verdict: "error", message: tests[0].fault }];
-  const faulty = tests.findIndex((test) => test.fault);
-  const requests = tests.slice(0, faulty < 0 ? undefined : faulty).map((test) => test.request);
+  // pytest needs frames. Its tests run one to a process, so the guards stay whole for every other test.
+  const isPytest = tests[0]?.test.kind === "pytest";
+  const apart = isPytest ? 1 : tests.findIndex(({ fault, test }) => fault || test.kind === "pytest");
+  const batch = tests.slice(0, apart < 0 ? undefined : apart);
+  const requests = batch.map((test) => test.request);
+  const testFiles = batch.flatMap(({ test, file }) => (file ? [[testPathOf(test), file] as const] : []));
+  const frameworks = batch.map(({ test }) => test.kind).filter((kind) => FRAMEWORKS.includes(kind));
   const sources = tests.filter(({ test }) => test.kind !== "stdio").map(({ test }) => test.input);
   const { files = [], filename = "", main = "", relaxed_guards = false } = submission;
   const helpers = files.filter(({ name }) => name.endsWith(".py")).map(({ content }) => content);
@@ -125,12 +154,15 @@ async function runSome(
     job: "run",
     code: submission.code,
     setup,
-    files: Object.fromEntries(files.map(({ name, content }) => [name, content])),
+    files: Object.fromEntries(withoutTestFiles(files, submission.tests).map(({ name, content }) => [name, content])),
     filename,
     main,
-    relaxed_guards,
+    relaxed_guards: relaxed_guards || isPytest,
+    test_files: Object.fromEntries(testFiles),
     tests: requests,
-    modules: [...new Set([submission.setup, submission.code, ...helpers, ...sources].flatMap(importsOf))],
+    modules: [
+      ...new Set([...frameworks, ...[submission.setup, submission.code, ...helpers, ...sources].flatMap(importsOf)]),
+    ],
     stop_at_failure: submission.stopAtFailure ?? false,
     watched_line: watch[0],
     last_visit: watch[1],

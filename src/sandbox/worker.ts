@@ -38,7 +38,17 @@ export interface Worker {
 const START_MS = 180_000;
 
 /** The runner's modules, each after those that it imports. */
-const RUNNER = ["instrument", "values", "comparisons", "console", "workspace", "guard", "testing", "jobs"];
+const RUNNER = [
+  "instrument",
+  "values",
+  "comparisons",
+  "console",
+  "workspace",
+  "guard",
+  "frameworks",
+  "testing",
+  "jobs",
+];
 
 export function runnerSources(...more: string[]): { boot: string; sources: Record<string, string> } {
   const read = (name: string): string => readFileSync(packagePath("sandbox", "runner", `${name}.py`), "utf8");

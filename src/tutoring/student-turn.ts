@@ -3,10 +3,9 @@
 import { assess } from "../cases/assess.ts";
 import type { Assessment } from "../cases/case.ts";
 import { isPass } from "../cases/execution.ts";
-import { type Experiment, runExperiment } from "../cases/experiment.ts";
+import { type Experiment, runExperiment, sourceFor } from "../cases/experiment.ts";
 import { unixLines } from "../core/text.ts";
 import { printsAdded } from "../python/prints.ts";
-import { callOf } from "../python/test-calls.ts";
 import type { Sandbox, Test } from "../sandbox/sandbox.ts";
 import { bugStatus, type DialogueState, openSteps, type StudentTurn } from "./dialogue-state.ts";
 
@@ -57,8 +56,7 @@ async function experimentOn(
   sandbox: Sandbox,
 ): Promise<Experiment> {
   const test = testInHand(dialogue, assessment ?? dialogue.assessment);
-  const [source, stdin] =
-    test.kind === "stdio" ? [typed, test.input] : [typed || (callOf(test)?.call ?? test.input), ""];
+  const [source, stdin] = test.kind === "stdio" ? [typed, test.input] : [typed || sourceFor(test), ""];
   const asked = { program, source: source.trim(), stdin };
   return { ...asked, ...(await runExperiment(dialogue.kase, code ?? dialogue.code, asked, sandbox)) };
 }

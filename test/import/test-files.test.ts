@@ -1,6 +1,12 @@
 import { afterAll, expect, test } from "vitest";
-import { convertTestsTask, testFilesOf } from "../../src/inputs/test-files.ts";
-import { countingSandbox } from "../cases/rig.ts";
+import { admitTask } from "../../src/cases/admit.ts";
+import { describeResult } from "../../src/cases/describe.ts";
+import { createScreen } from "../../src/inputs/complete/screen.ts";
+import { withExamples } from "../../src/inputs/complete/tests.ts";
+import { caseFromRow } from "../../src/inputs/readers/case-rows.ts";
+import { cellsOf } from "../../src/inputs/readers/cells.ts";
+import { convertTestsTask, testFilesOf, withConverted } from "../../src/inputs/test-files.ts";
+import { caseOf, countingSandbox } from "../cases/rig.ts";
 
 const sandbox = await countingSandbox();
 afterAll(() => sandbox.close());
@@ -112,11 +118,96 @@ test("a parameter that the program changes is still one object", async () => {
   expect(await verdicts(tests, "def order(xs): xs.sort()")).toEqual([true]);
 });
 
-test("a test that needs pytest itself is named and left out", async () => {
-  expect(await convert("def test_out(capsys):\n    assert capsys.readouterr()\nassert f(1) == 1")).toMatchObject({
-    tests: [{ input: "f(1)" }],
-    left_out: ["test_a.py: test_out was left out, since it needs the fixture `capsys`."],
+test("approx reads as about a value", async () => {
+  const { tests } = await convert("from pytest import approx\ndef test_a(): assert approx(1.5, abs=0.1) == half(3)");
+  const [result] = await sandbox.run({ code: "def half(n): return n // 2", setup: "", tests, stepLimits: [1000] });
+  expect(describeResult(tests[0], result)).toBe("`half(3)` returns `1`, but should return about `1.5`");
+});
+
+test("a unittest method stays a call only if it is that simple", async () => {
+  const code = `import unittest
+class A(unittest.TestCase):
+    def test_plain(self): self.assertEqual(2, half(4))
+    def test_is(self): self.assertIs(even(4), True)
+class B(A):
+    def setUp(self): reset()
+`;
+  expect((await convert(code)).tests.map(({ name, input }) => name ?? input)).toEqual([
+    "half(4)",
+    "test_a.py::A::test_is",
+    "test_a.py::B::test_plain",
+    "test_a.py::B::test_is",
+  ]);
+});
+
+test("asserts build on each other, through an object or through the program's own state", async () => {
+  const tests = "seen = {}\nassert count(seen, 'a') == 1\nassert count(seen, 'a') == 2\nassert seen == {'a': 2}";
+  const count = "def count(seen, key):\n    seen[key] = seen.get(key, 0) + 1\n    return seen[key]";
+  expect(await verdicts(tests, count)).toEqual([true, true, true]);
+  const ticket = "n = 0\ndef ticket():\n    global n\n    n += 1\n    return n";
+  expect(await verdicts("assert ticket() == 1\nassert ticket() == 2", ticket)).toEqual([true, true]);
+});
+
+test("tests under a main guard are found, with what they set up", async () => {
+  const tests = `def main():
+    xs = []
+    xs.append(4)
+    assert half(xs[0]) == 2
+    print("ok")
+if __name__ == "__main__":
+    main()`;
+  expect(await verdicts(tests, "def half(n): return n / 2")).toEqual([true]);
+  expect(await verdicts(tests, "def half(n): return n")).toEqual([false]);
+});
+
+test("a solution's doctests are examples", async () => {
+  const solution = 'def twice(n):\n    """Doubles.\n\n    >>> twice(3)\n    6\n    """\n    return 2 * n\n';
+  const { tests } = await withExamples(caseOf({ problem: "Double it.", tests: [] }), solution, sandbox);
+  expect(tests).toEqual([{ kind: "call", input: "twice(3)", expected: "6" }]);
+});
+
+test("a package's import and its prefix are kept", async () => {
+  const { tests } = await convert("import numpy as np\nfrom stats import mean\nassert mean(np.ones(2)) == 1");
+  expect(tests[0].input).toBe("import numpy as np\nassert mean(np.ones(2)) == 1");
+});
+
+async function admission(tests: string[], correct_code = "def sign(n): return 1") {
+  const row = { buggy_code: "def sign(n): return 0", correct_code, tests };
+  const { draft, testFiles } = caseFromRow(cellsOf(row), "");
+  const context = { sandbox: async () => sandbox };
+  const { value } = await convertTestsTask.run("", testFiles, context);
+  return { ...value, ...(await admitTask.run("", { case: withConverted(draft, value) }, context)) };
+}
+
+test("tests that could never fail are run as they were meant, and most failing refuses the correct program", async () => {
+  const tests = [
+    "assert sign(5) == 1",
+    "def test_low():\n    return sign(-1) == -1",
+    "class T(unittest.TestCase):\n    def test_it(self): self.assertLess(sign(-2), 0)",
+    "assert (sign(-3) == -1,\n  'below zero')",
+    "print('fourth:', sign(-4) == -1)",
+    "try:\n    assert sign(-5) == -1\nexcept AssertionError:\n    print('failed')",
+    "print(sign(-6))",
+  ];
+  expect(await admission(tests)).toMatchObject({
+    check: "correct-code-passes",
+    reason: expect.stringContaining("2 more tests too"),
+    left_out: [expect.stringMatching(/^test 7 was left out, since nothing in it can fail/)],
   });
+  const { value } = await admission(tests, "def sign(n): return 1 if n > 0 else -1");
+  expect([value.tests.length, value.evidence.set_aside]).toEqual([6, []]);
+});
+
+test("a test that needs pytest gets a remedy where there is none", async () => {
+  const { reason } = await admission(["def test_out(capsys):\n    assert not capsys.readouterr().out"]);
+  expect(reason).toMatch(/--packages pytest, which needs Docker/);
+});
+
+test("a fix is found by tests that only unittest can run", async () => {
+  const code = "class T(unittest.TestCase):\n    def test_it(self): self.assertIs(adult(18), True)";
+  const suite = withConverted({ setup: "", tests: [], evidence: { step_limits: [1000] } }, await convert(code));
+  const variants = ["<", ">", ">="].map((sign) => `def adult(age): return age ${sign} 18`);
+  expect(await createScreen(suite, [], sandbox).passing(variants)).toMatchObject([{ code: variants[2] }]);
 });
 
 test("a file that isn't Python is refused with its line", async () => {

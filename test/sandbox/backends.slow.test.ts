@@ -5,6 +5,7 @@ import type { Sandbox } from "../../src/sandbox/sandbox.ts";
 import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms, limitsConform } from "./containment.ts";
 import { NO_ENGINE } from "./engine.ts";
+import { frameworksConform, pytestConforms } from "./frameworks.ts";
 import { verdictsConform } from "./verdicts.ts";
 import { containerWallsHold } from "./walls.ts";
 import { workspacesConform } from "./workspaces.ts";
@@ -25,6 +26,8 @@ describe("embedded", () => limitsConform(opened("embedded")));
 describe.skipIf(NO_ENGINE)(`docker${NO_ENGINE}`, () => {
   const sandbox = opened("docker");
   verdictsConform(sandbox);
+  frameworksConform(sandbox);
+  pytestConforms(sandbox);
   workspacesConform(sandbox);
   containmentConforms(sandbox);
   containerWallsHold(sandbox);

@@ -4,6 +4,7 @@ import { openSandbox } from "../../src/sandbox/open.ts";
 import type { Sandbox } from "../../src/sandbox/sandbox.ts";
 import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms } from "./containment.ts";
+import { frameworksConform } from "./frameworks.ts";
 import { verdictsConform } from "./verdicts.ts";
 import { workspacesConform } from "./workspaces.ts";
 
@@ -18,5 +19,7 @@ test("the runtime is named", () => {
 });
 
 verdictsConform(() => sandbox);
+
+frameworksConform(() => sandbox);
 workspacesConform(() => sandbox);
 containmentConforms(() => sandbox);

@@ -5,7 +5,9 @@ import { workspaceOf } from "../../cases/execution.ts";
 import { packagePath } from "../../core/package.ts";
 import { withTicks } from "../../python/repair/ticks.ts";
 import { callOf } from "../../python/test-calls.ts";
+import { FRAMEWORKS } from "../../sandbox/frameworks.ts";
 import type { Sandbox, Test } from "../../sandbox/sandbox.ts";
+import { failureFinder } from "./first-failure.ts";
 import { probesNear } from "./probes.ts";
 
 /** A variant of a program that did well. */
@@ -32,6 +34,8 @@ const MAX_TESTS = 24;
 const MAX_SOLUTIONS = 10;
 /** A batch that is lost may have taken the sandbox's whole time limit. */
 const MAX_LOST_BATCHES = 2;
+/** Runs of a whole variant, for all of one search. */
+const MAX_TRIALS = 400;
 
 const BEFORE_DEFINITION = /^(?<!^@.*\n)(?=def |class )/m;
 
@@ -40,8 +44,11 @@ const source = once(() => readFileSync(packagePath("sandbox", "screen.py"), "utf
 /** A value earns partial credit, and a failed assert can't. */
 function asCall(test: Test): Test {
   const called = callOf(test);
-  return called && test.kind === "statements" ? { kind: "call", input: called.call, expected: called.expected } : test;
+  return called ? { kind: "call", input: called.call, expected: called.expected } : test;
 }
+
+/** The screen runs plain Python only. */
+const fitsScreen = (test: Test): boolean => !FRAMEWORKS.includes(asCall(test).kind) && !/\bpytest\b/.test(test.input);
 
 /**
  * A run in the sandbox costs as much as trying dozens of variants inside one, so a search sifts them there first.
@@ -52,7 +59,10 @@ export function createScreen(suite: TestSuite, solutions: readonly string[], san
   const { tests } = suite;
   // The sandbox's program is the screen, so the screen itself gives each variant its file name.
   const { setup, filename, main, ...shared } = workspaceOf(suite);
-  const shortest = tests.toSorted((a, b) => a.input.length - b.input.length).slice(0, MAX_TESTS);
+  const shortest = tests
+    .filter(fitsScreen)
+    .toSorted((a, b) => a.input.length - b.input.length)
+    .slice(0, MAX_TESTS);
   const task = {
     setup,
     ...(filename && { filename }),
@@ -97,15 +107,32 @@ export function createScreen(suite: TestSuite, solutions: readonly string[], san
   async function sift(variants: readonly string[], parent: string, passingOnly: boolean): Promise<Screened[]> {
     const size = Math.ceil(BATCH_CHARACTERS / Math.max(variants[0]?.length ?? 0, 600));
     const found: Screened[] = [];
-    for (let from = 0; from < variants.length && lost < MAX_LOST_BATCHES; from += size) {
+    for (let from = 0; from < variants.length && shortest.length > 0 && lost < MAX_LOST_BATCHES; from += size) {
       found.push(...(await runBatch(variants.slice(from, from + size), parent, passingOnly)));
       if (found.some(({ holds }) => holds)) break;
     }
     return found;
   }
 
+  const findFailure = failureFinder(suite, sandbox);
+  let trials = MAX_TRIALS;
+
+  /** Where the screen can't see every test, the likeliest variants are tried for real, up to the first that passes. */
+  async function siftAndTry(variants: readonly string[], parent: string, passingOnly: boolean): Promise<Screened[]> {
+    const found = await sift(variants, parent, passingOnly);
+    const failing = found.filter(({ score }) => score < 100);
+    const hopeful = found.filter(({ score }) => score === 100).map(({ code }) => code);
+    const tried = [...new Set([...hopeful, ...variants])].slice(0, Math.ceil(trials / 2));
+    for (const code of tried) {
+      trials--;
+      if (!(await findFailure(code))) return [{ code, score: 100, holds: true, breaks: false }, ...failing];
+    }
+    return failing;
+  }
+
+  const pick = tests.every(fitsScreen) ? sift : siftAndTry;
   return {
-    passing: (variants, parent = "") => sift(variants, parent, true),
-    promising: (variants, parent) => sift(variants, parent, false),
+    passing: (variants, parent = "") => pick(variants, parent, true),
+    promising: (variants, parent) => pick(variants, parent, false),
   };
 }

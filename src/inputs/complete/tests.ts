@@ -102,7 +102,11 @@ export const testAuthor: Writer<Inputs, Context> = {
 
 /** Without a `solution`, the examples are taken at their word. */
 export async function withExamples(kase: Case, solution: string, sandbox: Sandbox): Promise<Case> {
-  const { examples, setup } = await examplesIn(kase.problem, solution || kase.buggy_code, kase.setup, sandbox);
+  // A solution's own doctests are examples too.
+  const docstrings = solution.match(/("""|''').*?\1/gs)?.map((quoted) => quoted.slice(3, -3)) ?? [];
+  const doctests = docstrings.filter((docstring) => docstring.includes(">>> ") && !kase.problem.includes(docstring));
+  const text = [kase.problem, ...doctests].join("\n\n");
+  const { examples, setup } = await examplesIn(text, solution || kase.buggy_code, kase.setup, sandbox);
   const tests: Test[] = [];
   for (const example of examples) {
     const test = solution

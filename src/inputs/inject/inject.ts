@@ -1,4 +1,4 @@
-import { admitCase, refusal, testSuiteOf } from "../../cases/admit.ts";
+import { admitCase, failsMostTests, refusal, testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
 import { contentHash } from "../../core/hash.ts";
 import type { RandomKey } from "../../core/random.ts";
@@ -119,7 +119,7 @@ async function inject(program: Case, count: number, seed: number, sandbox: Sandb
     return rejectedFor("injectable", `the program has over ${MAX_LINES} lines, too many to inject bugs into.`);
   }
   const { suite, set_aside } = await testSuiteOf(program, sandbox);
-  if (suite.tests.length === 0) {
+  if (failsMostTests(suite.tests.length, set_aside)) {
     const { check, reason } = await refusal(program, set_aside, sandbox);
     return rejectedFor(check, reason);
   }

@@ -1,6 +1,7 @@
 import { isFields } from "../../core/json-rows.ts";
 import { Named } from "../../core/records.ts";
-import { asserted, unfenced } from "../../python/pasted-code.ts";
+import { asserted, onlyDefinesTests, unfenced } from "../../python/pasted-code.ts";
+import { isInFile } from "../../sandbox/frameworks.ts";
 import { Test } from "../../sandbox/sandbox.ts";
 import { testFilesOf } from "../test-files.ts";
 import {
@@ -30,7 +31,8 @@ function testOf(value: unknown, index: number): Test {
     typeof cell(parts, "expected") === "string" ? part("expected") : pythonLiteral(cell(parts, "expected"));
   const kind = Test.shape.kind.safeParse(cell(parts, "kind")).data;
   if (kind && has(parts, "input")) {
-    return { kind, input: part("input"), expected: kind === "call" ? literal() : part("expected") };
+    const named = part("name") && isInFile({ kind }) ? { name: part("name") } : {};
+    return { kind, input: part("input"), expected: kind === "call" ? literal() : part("expected"), ...named };
   }
   if (has(parts, "call") && has(parts, "expected")) return { kind: "call", input: part("call"), expected: literal() };
   if (has(parts, "stdout")) return { kind: "stdio", input: part("stdin"), expected: part("stdout") };
@@ -65,6 +67,12 @@ export function caseFromRow(cells: Cells, place: string): FoundCase {
     );
   }
   const script = listed ? "" : asserted(code("tests"));
+  const tests = [...(listed ?? []), ...testsSetAside(cells)].map(testOf);
+  const isFile = ({ kind, input }: Test): boolean => kind === "statements" && onlyDefinesTests(input);
+  const files = [
+    ...(script === "" ? [] : [{ name: "tests", code: script }]),
+    ...tests.flatMap((test, index) => (isFile(test) ? [{ name: `test ${index + 1}`, code: test.input }] : [])),
+  ];
   const draft = draftOf({
     place,
     id: trimmed(cells, "id"),
@@ -73,9 +81,7 @@ export function caseFromRow(cells: Cells, place: string): FoundCase {
     correct_code: code("correct_code"),
     reference: code("reference"),
     setup: code("setup"),
-    tests: [...(listed ?? []), ...testsSetAside(cells)]
-      .map(testOf)
-      .filter((test) => (test.input + test.expected).trim()),
+    tests: tests.filter((test) => !isFile(test) && (test.input + test.expected).trim()),
     bugs: texts(cells, "bugs").filter((bug) => bug !== ""),
     source: trimmed(cells, "source"),
     license: trimmed(cells, "license"),
@@ -90,6 +96,6 @@ export function caseFromRow(cells: Cells, place: string): FoundCase {
     draft: draft.buggy_code === "" ? { ...draft, correct_code: draft.correct_code || draft.reference } : draft,
     task: trimmed(cells, "task"),
     split: splitOf(cells),
-    ...(script === "" ? {} : { testFiles: testFilesOf([{ name: "tests", code: script }]) }),
+    ...(files.length === 0 ? {} : { testFiles: testFilesOf(files) }),
   };
 }
