@@ -45,5 +45,9 @@ test("no planted name reaches a request, the store or a file, and the private fi
   expect(server.requests.filter(({ agent }) => agent === "solution_writer")).toHaveLength(3);
   expect(rowsOf(join(out, "cases.jsonl"))[1].origins).toContainEqual({ name: "reference", value: "generated" });
   expect(readFileSync(join(out, "README.md"), "utf8")).toContain("real students' work");
-  expect(await verify({ dir: out, sandbox: "embedded" })).toMatchObject({ ok: true });
+  expect(await verify({ dir: out, sandbox: "embedded" })).toMatchObject({
+    checked: { cases: 2 },
+    disagreements: [],
+    notes: [],
+  });
 });
