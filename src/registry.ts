@@ -7,6 +7,7 @@ import type { AnyTask } from "./engine/task.ts";
 import { EVALUATION_TASKS } from "./evaluation/tasks.ts";
 import { completeTask } from "./inputs/complete/complete.ts";
 import { solutionTask } from "./inputs/complete/solution.ts";
+import { faultyFileTask } from "./inputs/faulty-file.ts";
 import { injectTask } from "./inputs/inject/inject.ts";
 import { passingSubmissionsTask } from "./inputs/passing-submissions.ts";
 import { convertTestsTask } from "./inputs/test-files.ts";
@@ -27,6 +28,7 @@ export const TASKS: readonly AnyTask[] = [
   admitTask,
   convertTestsTask,
   passingSubmissionsTask,
+  faultyFileTask,
   ...EVALUATION_TASKS,
 ];
 

@@ -29,6 +29,7 @@ export function exportCommand(program: Command): void {
     )
     .option("--source <names>", "only inputs from these sources", repeatable)
     .option("--license <names>", "only inputs under these licences", repeatable)
+    .option("--metadata <name=value>", "only inputs that have this value in an extra column", repeatable)
     .option("--max-tokens <n>", "leave out records that are estimated to be longer", wholeNumber(1))
     .addOption(forceFlag());
   withJsonFlag(command).action(async (dir: string, flags: Omit<ExportOptions, "dir"> & { json?: boolean }) => {

@@ -21,6 +21,8 @@ export function importCommand(program: Command): void {
     .requiredOption("--out <file>", "the JSONL file to write; rejects, groups and stored calls go beside it")
     .option("--map <field=column>", "your own name for a column (repeatable)", mapping)
     .option("--inject <n>", "make up to this many buggy cases from each correct program", wholeNumber(0))
+    .option("--source <name>", "the source of the inputs that name none, such as your course")
+    .option("--license <name>", "the licence of the inputs that name none, such as CC-BY-4.0")
     .option("--dry-run", "make no call and write nothing; say what would be imported, and what it would cost");
   withJsonFlag(withRunFlags(command, MODEL_HELP)).action(async (inputs: string[], { map, ...flags }) => {
     // Left alone, V8 lets its heap reach four times what is in use, and reading a large file makes much garbage.

@@ -20,6 +20,9 @@ export function namedList(map: Record<string, string>): Named[] {
  */
 export const Rules = z.array(Named).optional();
 
+/** An input's extra columns, such as its course. The field is in every row of a file, or in none. */
+export const Metadata = z.array(Named).optional();
+
 export const Message = z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof Message>;
 

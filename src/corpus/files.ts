@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { AdmittedCase } from "../cases/case.ts";
-import { Rejection, Rules, Split } from "../core/records.ts";
+import { Metadata, Rejection, Rules, Split } from "../core/records.ts";
 import { SPLITS } from "../core/split-names.ts";
 import { PreferenceRecord, SftRecord } from "../core/training-records.ts";
 import { AnswerRow } from "../reasoning/answer-row.ts";
@@ -8,10 +8,10 @@ import { Problem } from "../reasoning/problem.ts";
 import { RlvrRecord } from "../reasoning/records.ts";
 import { Dialogue } from "../tutoring/dialogue.ts";
 
-export const CaseRow = AdmittedCase.extend({ split: Split, rules: Rules });
+export const CaseRow = AdmittedCase.extend({ metadata: Metadata, split: Split, rules: Rules });
 export type CaseRow = z.infer<typeof CaseRow>;
 
-export const ProblemRow = Problem.extend({ split: Split });
+export const ProblemRow = Problem.extend({ metadata: Metadata, split: Split });
 export type ProblemRow = z.infer<typeof ProblemRow>;
 
 /** The data files of a run's folder. A kind that is kept `bySplit` is a folder with one file for each split. */

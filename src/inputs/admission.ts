@@ -5,7 +5,7 @@ import { rejectedFor } from "../engine/task.ts";
 import { completeCase } from "./complete/complete.ts";
 import type { DraftCase } from "./draft.ts";
 import { injectCases } from "./inject/inject.ts";
-import { type Candidate, caseKey, loadFound } from "./inputs.ts";
+import { type Candidate, caseKey, type Inputs, loadFound } from "./inputs.ts";
 import { createPreparer } from "./preparation.ts";
 import { BY_A_STUDENT } from "./privacy/filter.ts";
 import type { FoundCase } from "./readers/found.ts";
@@ -43,9 +43,9 @@ const PASSING_SUBMISSION =
 const refused = (from: Candidate, check: string, reason: string): InputStatus =>
   at(from, "input", rejectedFor(check, reason));
 
-/** `describe` has missing bug descriptions written too. `earlier` cases stay as their release made them. */
-export function createAdmitter(runner: Runner, describe: boolean, earlier: ReadonlySet<string>): Admitter {
-  const { prepare, testsLeftOut } = createPreparer(runner, earlier);
+/** `describe` has missing bug descriptions written too. */
+export function createAdmitter(runner: Runner, describe: boolean, inputs: Inputs): Admitter {
+  const { prepare, testsLeftOut } = createPreparer(runner, inputs);
 
   async function admit(draft: DraftCase, from: Candidate, key: string): Promise<InputStatus> {
     const completed = await completeCase(draft, { runner, describe });

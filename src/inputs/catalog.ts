@@ -2,7 +2,7 @@ import { admitTask } from "../cases/admit.ts";
 import type { AdmittedCase } from "../cases/case.ts";
 import { compareText } from "../core/hash.ts";
 import type { Log } from "../core/log.ts";
-import type { Rejection } from "../core/records.ts";
+import type { Named, Rejection } from "../core/records.ts";
 import { fairOrder, groupBy } from "../core/splits.ts";
 import type { PrivacyReport } from "../core/summaries.ts";
 import { itemsInHand } from "../engine/batch-run.ts";
@@ -63,6 +63,8 @@ export interface Catalog {
   privateRows: PrivateRow[];
   loadCase(id: string): Promise<AdmittedCase>;
   loadProblem(id: string): Promise<Problem>;
+  /** An entry's extra columns, for its row. No task sees them, so a change to them repeats no work. */
+  metadataOf(id: string): { metadata?: Named[] };
   /** Where an entry was read, whether it was made by injection, and what the members of its group share. */
   traceOf(id: string): { place: string; isInjected: boolean; reasons: string[] };
 }
@@ -117,7 +119,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
     return { id, group: name, split };
   };
 
-  const admitter = createAdmitter(runner, options.describe ?? false, inputs.privacy.kept);
+  const admitter = createAdmitter(runner, options.describe ?? false, inputs);
   const items = importItemsFor(
     inputs.candidates.filter(options.isWanted ?? (() => true)),
     settings.inject,
@@ -153,6 +155,8 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
 
   const byId = new Map(accepted.map((input) => [input.id, input]));
   const fromOf = (id: string): Candidate => (byId.get(id) as AcceptedInput).from;
+  // A file has the field in every row, or in none.
+  const labelled = new Set(accepted.filter(({ from }) => from.metadata).map(({ from }) => isProblem(from)));
   const entries = fairOrder(
     accepted.map(({ id, from }) => entryOf(id, from)),
     seed,
@@ -184,6 +188,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
       const { problem } = await loadFound<FoundProblem>(store, fromOf(id));
       return { ...problem, id, group: entryOf(id, fromOf(id)).group };
     },
+    metadataOf: (id) => (labelled.has(isProblem(fromOf(id))) ? { metadata: fromOf(id).metadata ?? [] } : {}),
     traceOf(id) {
       const { from, isInjected } = byId.get(id) as AcceptedInput;
       return { place: from.place, isInjected, reasons: (groupOf.get(from) as PlacedGroup).reasons };

@@ -1,7 +1,7 @@
 import type { Case } from "../cases/case.ts";
 import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
-import type { Rejection, Split } from "../core/records.ts";
+import type { Named, Rejection, Split } from "../core/records.ts";
 import { readProgram } from "../python/program.ts";
 import type { Store } from "../store/store.ts";
 import { type Features, featuresOf, plainWords } from "./grouping/features.ts";
@@ -11,6 +11,7 @@ import { type PrivacyFindings, removalNotes } from "./privacy/findings.ts";
 import type { FoundCase, FoundProblem } from "./readers/found.ts";
 import { GENERATED_SETS } from "./readers/problem-layouts.ts";
 import type { Source } from "./readers/sources.ts";
+import { watchStatements } from "./thin-statements.ts";
 
 /** All that stays in memory of an input that was read. Its body is in the store. */
 export interface Candidate {
@@ -25,6 +26,7 @@ export interface Candidate {
   declared: string;
   split: Split | undefined;
   file: string;
+  metadata: Named[] | undefined;
   /** Candidates with a tie in common belong together. */
   ties: string[];
   /** A name for its group, from the source's layout. May be empty. */
@@ -123,6 +125,7 @@ export async function readInputs(sources: readonly Source[], store: Store, optio
   const filter = await openPrivacyFilter(sources, store, options);
   const inputs: Omit<Inputs, "privacy"> = { candidates: [], features: new Map(), rejected: [], notes: [] };
   const ids = createIds();
+  const statements = watchStatements();
   const known = new Map<string, TaskTraits>();
   for (const source of sources) {
     for await (const found of filter.read(source, ids.claim)) {
@@ -130,9 +133,17 @@ export async function readInputs(sources: readonly Source[], store: Store, optio
       else if (found.kind === "fault") inputs.rejected.push(rejectionAt(found, "input", found));
       else {
         const traits = found.kind === "case" ? caseTraits(found, inputs.features, known) : problemTraits(found);
+        if (found.kind === "case") statements.see(found.draft, found.task);
         const address = await saveFound(store, found);
         const id = found.kind === "case" ? found.draft.id : ids.claim(found);
-        inputs.candidates.push({ id, address, split: found.split, file: source.path, ...traits });
+        inputs.candidates.push({
+          id,
+          address,
+          split: found.split,
+          file: source.path,
+          metadata: found.metadata,
+          ...traits,
+        });
       }
     }
   }
@@ -144,5 +155,9 @@ export async function readInputs(sources: readonly Source[], store: Store, optio
     throw new UserError(["No case or problem could be read.", ...reasons].join("\n"));
   }
   const privacy = await filter.finish();
-  return { ...inputs, privacy, notes: [...removalNotes(privacy), ...inputs.notes, ...ids.notes()] };
+  return {
+    ...inputs,
+    privacy,
+    notes: [...removalNotes(privacy), ...inputs.notes, ...statements.notes(), ...ids.notes()],
+  };
 }

@@ -5,9 +5,11 @@ import type { Runner } from "../engine/runner.ts";
 import type { TaskStatus } from "../engine/task.ts";
 import { solutionAuthor, solutionTask } from "./complete/solution.ts";
 import { type DraftCase, loadPool, savePool } from "./draft.ts";
-import { type Candidate, loadFound } from "./inputs.ts";
+import { aboutFaultyFile, faultyFileTask, withFiles, withImports } from "./faulty-file.ts";
+import { type Candidate, type Inputs, loadFound } from "./inputs.ts";
+import { sameFileIn, withOwnFix } from "./own-fix.ts";
 import { passingSubmissionsTask } from "./passing-submissions.ts";
-import { draftOf, type FoundCase } from "./readers/found.ts";
+import { draftOf, type FoundCase, type Project } from "./readers/found.ts";
 import { among, convertTestsTask, withConverted } from "./test-files.ts";
 
 export interface Preparer {
@@ -20,10 +22,10 @@ export interface Preparer {
 const hasOnlyAStatement = ({ problem, reference, correct_code, tests }: DraftCase): boolean =>
   problem.trim() !== "" && reference === "" && correct_code === "" && tests.length === 0;
 
-/** `kept` are the ids of the cases that stay as an earlier release made them. */
-export function createPreparer(runner: Runner, kept: ReadonlySet<string>): Preparer {
+export function createPreparer(runner: Runner, { candidates, privacy: { kept } }: Inputs): Preparer {
   const { store } = runner;
   const testsLeftOut = new Set<string>();
+  const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
   const inHand = new Map<string, Promise<unknown>>();
 
   /** All of a task's submissions ask for the same work at the same moment, and it is done once. */
@@ -65,10 +67,40 @@ export function createPreparer(runner: Runner, kept: ReadonlySet<string>): Prepa
     return { status: "accepted", value: { ...draft, ...written, origins: [...draft.origins, ...origins] } };
   }
 
+  async function withFaultyFile(draft: DraftCase, project: Project): Promise<TaskStatus<DraftCase>> {
+    const { buggy_code, reference, tests } = draft;
+    const { corrections } = project;
+    if (corrections.length === 0 || tests.length === 0) return { status: "accepted", value: draft };
+    const input = { ...workspaceOf(draft), buggy_code, reference, tests, corrections };
+    const fault = await shared(input, (id) => runner.settle(faultyFileTask, id, input));
+    if (fault.status !== "accepted") return fault;
+    return { ...fault, value: withImports(aboutFaultyFile(draft, project, fault.value)) };
+  }
+
+  async function withNextPassing(draft: DraftCase, laterAttempts: string[]): Promise<TaskStatus<DraftCase>> {
+    const later = laterAttempts.flatMap((id) => byId.get(id) ?? []);
+    const found = await Promise.all(later.map((candidate) => loadFound<FoundCase>(store, candidate)));
+    // A program that passes is no case, whatever came after it.
+    const programs = [draft.buggy_code, ...found.map((attempt) => sameFileIn(attempt.draft, draft))];
+    const passing = await sortedPool({ ...draft, pool: await savePool(store, programs) });
+    if (passing.status !== "accepted") return passing;
+    const [next] = await loadPool(store, passing.value);
+    return { ...passing, value: next === draft.buggy_code ? draft : withOwnFix(draft, next) };
+  }
+
+  /** Classmates' programs run among the teacher's files, so that one run serves the whole class. */
+  async function withSortedPool(draft: DraftCase, project?: Project): Promise<TaskStatus<DraftCase>> {
+    const pool = await sortedPool({ ...draft, files: withFiles(draft.files ?? [], project?.corrections ?? []) });
+    return pool.status === "accepted" ? { ...pool, value: { ...draft, pool: pool.value } } : pool;
+  }
+
   return {
     testsLeftOut,
     async prepare(candidate) {
-      const { testFiles, isPoolUnsorted, ...found } = await loadFound<FoundCase>(store, candidate);
+      const { testFiles, isPoolUnsorted, project, laterAttempts, ...found } = await loadFound<FoundCase>(
+        store,
+        candidate,
+      );
       // The group is set when a case is loaded, so that a change of groups repeats no work.
       let draft = { ...found.draft, id: candidate.id, place: candidate.place, group: "" };
       if (testFiles) {
@@ -89,9 +121,13 @@ export function createPreparer(runner: Runner, kept: ReadonlySet<string>): Prepa
         if (written.status !== "accepted") return written;
         draft = written.value;
       }
-      if (!isPoolUnsorted || draft.pool === "") return { status: "accepted", value: draft };
-      const pool = await sortedPool(draft);
-      return pool.status === "accepted" ? { ...pool, value: { ...draft, pool: pool.value } } : pool;
+      let prepared: TaskStatus<DraftCase> = { status: "accepted", value: project ? withImports(draft) : draft };
+      if (isPoolUnsorted && draft.pool !== "") prepared = await withSortedPool(prepared.value, project);
+      if (project && prepared.status === "accepted") prepared = await withFaultyFile(prepared.value, project);
+      // A case that an earlier release made stays as it was.
+      if (laterAttempts && !kept.has(draft.id) && prepared.status === "accepted")
+        return withNextPassing(prepared.value, laterAttempts);
+      return prepared;
     },
   };
 }

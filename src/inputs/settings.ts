@@ -49,6 +49,8 @@ export const ImportSettings = z.strictObject({
     .refine(isEncoding, "No encoding has this name. Write one such as windows-1252, windows-1251, gbk or shift_jis")
     .optional()
     .describe('The encoding of input files that are neither UTF-8 nor marked, such as "gbk" or "windows-1251".'),
+  source: z.string().trim().min(1).optional().describe("The source of the inputs that name none, such as a course."),
+  license: z.string().trim().min(1).optional().describe("The licence of the inputs that name none."),
   inject: z.int().min(0).default(0).describe("How many buggy cases to make, at most, from each correct program."),
   case_splits: ratios(0.8, 0.1, 0.1, "The share of cases in each split. Whole groups go to a split."),
   problem_splits: ratios(0.8, 0, 0.2, "The share of problems in each split. Whole groups go to a split."),

@@ -76,7 +76,7 @@ describe("a problem in several columns", () => {
 
   test("columns that hold something and were not read are named", async () => {
     const { notes } = await table("question,answer,hint,blank,tests run\nFind v.,2,Divide.,,3");
-    expect(notes).toEqual([expect.stringContaining('not used: "hint", "tests run".')]);
+    expect(notes).toEqual([expect.stringContaining('kept as metadata: "hint", "tests run".')]);
   });
 
   test("a row that we wrote reads back as it stands", async () => {

@@ -77,7 +77,10 @@ describe("our rows", () => {
     const nested = Object.fromEntries(Object.entries(run).map(([name, text]) => [`out/${name}`, text]));
     const folder = folderOf({ ...files, ...nested });
     expect(await read(folder)).toMatchObject({ drafts: [{ place: "in/cases.jsonl:1" }], faults: [] });
-    expect((await read(folder)).notes).toEqual([expect.stringContaining("Skipped in/meta.json")]);
+    expect((await read(folder)).notes).toEqual([
+      "in: passed over README.md.",
+      expect.stringContaining("Skipped in/meta.json"),
+    ]);
     expect((await read(join(folder, "out"))).drafts).toMatchObject([{ place: "out/cases.jsonl:1" }]);
   });
 

@@ -73,7 +73,7 @@ export async function collect(
     // A second Ctrl-C must be heard during a long export.
     await nextTurn();
     const { rules } = await acceptedOutcome(store, admitTask, id);
-    const kase = ruled({ ...(await catalog.loadCase(id)), split, rules });
+    const kase = ruled({ ...(await catalog.loadCase(id)), ...catalog.metadataOf(id), split, rules });
     const dialogues: Dialogue[] = [];
     for (const variant of Object.keys(config.tutoring.variants)) {
       const item = items.get(dialogueId(id, variant));
@@ -85,7 +85,7 @@ export async function collect(
     for (const [index, dialogue] of dialogues.entries()) tally.dialogue(dialogue, { isCasesFirst: index === 0 });
   }
   for (const { id, split } of catalog.problems) {
-    const problem = { ...(await catalog.loadProblem(id)), split };
+    const problem = { ...(await catalog.loadProblem(id)), ...catalog.metadataOf(id), split };
     writer.add("problems", problem);
     tally.input("problems", problem);
     writer.include("answers");

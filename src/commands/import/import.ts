@@ -32,6 +32,9 @@ export interface ImportOptions extends RunOptions {
   inject?: number;
   /** Your own column for each field whose name differs. */
   columns?: ImportSettings["columns"];
+  /** The source and the licence of the inputs that name none. */
+  source?: string;
+  license?: string;
   /** Makes no call and writes nothing, but says what would happen. */
   dryRun?: boolean;
 }
@@ -77,9 +80,15 @@ const UNWRITTEN = { written: false, notes: [] };
 
 function settingsOf(
   configured: ImportSettings,
-  { inject = configured.inject, columns }: ImportOptions,
+  { inject = configured.inject, columns, source = configured.source, license = configured.license }: ImportOptions,
 ): ImportSettings {
-  const parsed = ImportSettings.safeParse({ ...configured, inject, columns: { ...configured.columns, ...columns } });
+  const parsed = ImportSettings.safeParse({
+    ...configured,
+    inject,
+    source,
+    license,
+    columns: { ...configured.columns, ...columns },
+  });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const remedy = issue?.path[0] === "columns" ? ` The fields are ${FIELDS.join(", ")}.` : "";

@@ -88,8 +88,10 @@ async function replaceFiles(
 }
 
 async function* inputRows(catalog: Catalog): AsyncGenerator<{ id: string; split: string }> {
-  for (const { id, split } of catalog.cases) yield { ...(await catalog.loadCase(id)), split };
-  for (const { id, split } of catalog.problems) yield { ...(await catalog.loadProblem(id)), split };
+  for (const { id, split } of catalog.cases)
+    yield { ...(await catalog.loadCase(id)), ...catalog.metadataOf(id), split };
+  for (const { id, split } of catalog.problems)
+    yield { ...(await catalog.loadProblem(id)), ...catalog.metadataOf(id), split };
 }
 
 function groupRows(kind: string, entries: readonly CatalogEntry[], { traceOf }: Catalog): { id: string }[] {

@@ -6,7 +6,7 @@ import type { Doubt } from "./choice.ts";
 export type Origin = "copied" | "derived" | "generated" | "executed";
 
 /** Without `place`, above all: a row that moves in its file is still the same work. */
-export function caseOf({ place, reference, pool, ...kase }: DraftCase): Case {
+export function caseOf({ place, reference, pool, people, ...kase }: DraftCase): Case {
   return kase;
 }
 

@@ -130,8 +130,24 @@ export function withoutPeople(found: FoundCase, around: Surroundings, isStudents
   const { draft, removed: renamed } = isStudents
     ? withFilesRenamed(redacted, around)
     : { draft: redacted, removed: [] };
+  // Renaming keeps the files' order, and leaves out none that is Python.
+  const names = [given, draft].map(({ files = [] }) => files.filter(isPython).map(({ name }) => name));
+  const project = found.project && {
+    ...found.project,
+    corrections: found.project.corrections.map(({ name, content }) => ({
+      name: names[1]?.[names[0]?.indexOf(name) ?? -1] ?? name,
+      content: teachers(content),
+    })),
+  };
+  const metadata = found.metadata?.filter(({ value }) => redactText(value, around).removed.length === 0);
   return {
-    found: { ...found, draft, ...(tests && { testFiles: tests }) },
+    found: {
+      ...found,
+      draft,
+      ...(tests && { testFiles: tests }),
+      ...(project && { project }),
+      ...(metadata && { metadata }),
+    },
     removed: [...removed, ...renamed],
     obstacle: obstacleIn(draft, around),
   };

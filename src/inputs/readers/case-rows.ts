@@ -1,8 +1,10 @@
 import { isFields } from "../../core/json-rows.ts";
 import { Named } from "../../core/records.ts";
+import type { Fields } from "../../core/row.ts";
 import { asserted, onlyDefinesTests, unfenced } from "../../python/pasted-code.ts";
 import { isInFile } from "../../sandbox/frameworks.ts";
 import { Test } from "../../sandbox/sandbox.ts";
+import { Workspace } from "../../sandbox/workspace.ts";
 import { testFilesOf } from "../test-files.ts";
 import {
   asList,
@@ -19,9 +21,12 @@ import {
 } from "./cells.ts";
 import { draftOf, type FoundCase, InputFault } from "./found.ts";
 
+/** A column of this name may also hold the language that the statement is written in. */
+const OTHER_LANGUAGE =
+  /^(java|c|c\+\+|cpp|c#|csharp|javascript|js|typescript|go|rust|ruby|kotlin|php|r|matlab|haskell) ?\d*$/i;
 const TEST_FORMS = 'Write Python statements, {"call": ..., "expected": ...} or {"stdin": ..., "stdout": ...}.';
 
-function testOf(value: unknown, index: number): Test {
+export function testOf(value: unknown, index: number): Test {
   const name = `test ${index + 1}`;
   if (typeof value === "string")
     return { kind: "statements", input: asserted(unfenced(asText(value, name))), expected: "" };
@@ -55,6 +60,25 @@ function originsOf(cells: Cells): Named[] {
 /** Whether the row's program is said to pass, so that it is no case but may help to repair the others. */
 export function isMarkedCorrect(cells: Cells): boolean {
   return /^(true|yes|y|1|1\.0|correct|pass|passed)$/i.test(trimmed(cells, "correct"));
+}
+
+export function refuseOtherLanguage(row: Cells): void {
+  const language = ["language", "lang", "programming_language"].map((column) => cell(row, column)).find(Boolean);
+  if (typeof language === "string" && OTHER_LANGUAGE.test(language.trim()))
+    throw new InputFault(`the program is in ${language.trim()}, and only Python is supported.`);
+}
+
+/** The files that a row gives its program. Without `files` or `evidence`, a "filename" is only where it came from. */
+export function workspaceIn(fields: Fields): Omit<Workspace, "setup"> {
+  const files = asList(fields.files);
+  if (!files?.every(isFields) && !isFields(fields.evidence)) return {};
+  const given = { ...fields, files };
+  const entries = Object.entries(given).filter(([key, value]) => key !== "setup" && key in Workspace.shape && value);
+  const { data, error } = Workspace.omit({ setup: true }).safeParse(Object.fromEntries(entries));
+  if (data) return data;
+  throw new InputFault(
+    `"${error.issues[0]?.path.join(".")}" can't be read. Write files as [{"name": "data/marks.csv", "content": "..."}].`,
+  );
 }
 
 /** A row whose columns have our names. */

@@ -3,7 +3,7 @@ import { basename, join, parse } from "node:path";
 import { z } from "zod";
 import { type PythonFile, testFilesOf } from "../test-files.ts";
 import { type FolderContents, inside, list, readText, trimCode } from "./files.ts";
-import { draftOf, type Found, InputFault, type Place } from "./found.ts";
+import { draftOf, type Found, InputFault, type Place, type ReadOptions } from "./found.ts";
 import type { Credit } from "./layout.ts";
 
 const SOLUTIONS = [".meta/example.py", ".meta/exemplar.py"];
@@ -40,15 +40,15 @@ async function statementOf(folder: Place, isConcept: boolean): Promise<string> {
 }
 
 /** Anyone may use the layout, so only the track's own licence file credits Exercism. */
-async function creditOf(folder: Place): Promise<Credit> {
+async function creditOf(folder: Place, { settings }: ReadOptions): Promise<Credit> {
   const license = await readText(inside(folder, "../../../LICENSE")).catch(() => "");
   return /^MIT License\s+Copyright.*Exercism/.test(license)
     ? { source: "Exercism", license: "MIT" }
-    : { source: basename(folder.name), license: "" };
+    : { source: settings.source ?? basename(folder.name), license: settings.license ?? "" };
 }
 
 /** An exercise has a correct program and no student's, so it gives cases only by injection. */
-export async function* readExercise(folder: Place): AsyncGenerator<Found> {
+export async function* readExercise(folder: Place, reading: ReadOptions): AsyncGenerator<Found> {
   const task = basename(folder.name);
   const listed = await listedFiles(folder);
   const candidates = listed.example ?? listed.exemplar ?? SOLUTIONS;
@@ -72,7 +72,7 @@ export async function* readExercise(folder: Place): AsyncGenerator<Found> {
     problem: await statementOf(folder, solution.includes("exemplar")),
     reference,
     correct_code: reference,
-    ...(await creditOf(folder)),
+    ...(await creditOf(folder, reading)),
   });
   yield { kind: "case", draft, task, ...(files.length > 0 && { testFiles: testFilesOf(files, modules) }) };
 }

@@ -59,3 +59,18 @@ export function trimCode(code: string): string {
   const trimmed = code.trimEnd();
   return trimmed === "" ? "" : `${trimmed.slice(trimmed.lastIndexOf("\n", trimmed.search(/\S/)) + 1)}\n`;
 }
+
+/** A file, and its path from some folder above it. */
+export interface Entry {
+  path: string;
+  place: Place;
+}
+
+/** Every file in a folder and below it. */
+export async function entriesIn(folder: Place, prefix = ""): Promise<Entry[]> {
+  const { files, folders } = await list(folder);
+  const entries = files.map((file) => ({ path: prefix + file, place: inside(folder, file) }));
+  for (const name of isTooDeep(folder) ? [] : folders)
+    entries.push(...(await entriesIn(inside(folder, name), `${prefix}${name}/`)));
+  return entries;
+}

@@ -1,8 +1,17 @@
 import type { Named, Split } from "../../core/records.ts";
 import type { Problem } from "../../reasoning/problem.ts";
+import type { WorkspaceFile } from "../../sandbox/workspace.ts";
 import type { DraftCase } from "../draft.ts";
 import type { ImportSettings } from "../settings.ts";
 import type { TestFiles } from "../test-files.ts";
+
+/** What is known of a program of several files. Its draft holds the main file as the program. */
+export interface Project {
+  /** The main file's name. */
+  main: string;
+  /** The teacher's version of each other file that the student wrote. */
+  corrections: WorkspaceFile[];
+}
 
 export interface FoundCase {
   kind: "case";
@@ -14,6 +23,11 @@ export interface FoundCase {
   testFiles?: TestFiles;
   /** True when the pool is everyone's submissions, right or wrong. */
   isPoolUnsorted?: boolean;
+  /** For a program of several files. Which of them holds the fault is found by running it. */
+  project?: Project;
+  /** The ids of the same student's later submissions, in order. */
+  laterAttempts?: string[];
+  metadata?: Named[];
   split?: Split | undefined;
 }
 
@@ -22,6 +36,7 @@ export interface FoundProblem {
   /** Its `group` is one that the user declared, or empty. */
   problem: Problem;
   place: string;
+  metadata?: Named[];
   split?: Split | undefined;
 }
 

@@ -5,11 +5,22 @@ import type { Fields, Row } from "../../core/row.ts";
 import { ROW_FILE, readRows } from "../../core/rows.ts";
 import { plural, shorten } from "../../core/text.ts";
 import { unfenced } from "../../python/pasted-code.ts";
+import type { Workspace } from "../../sandbox/workspace.ts";
 import { studentInRow } from "../privacy/roster.ts";
-import { caseFromRow, isMarkedCorrect } from "./case-rows.ts";
+import { caseFromRow, isMarkedCorrect, refuseOtherLanguage, workspaceIn } from "./case-rows.ts";
 import { type Cells, cell, cellsOf, has, text, trimmed } from "./cells.ts";
 import { decimalMarksIn, isDoubtful, withDecimalPoints } from "./decimal-commas.ts";
-import { type Found, type FoundProblem, InputFault, orFault, type Place, type ReadOptions } from "./found.ts";
+import {
+  type Found,
+  type FoundCase,
+  type FoundProblem,
+  InputFault,
+  orFault,
+  type Place,
+  type ReadOptions,
+} from "./found.ts";
+import type { Credit } from "./layout.ts";
+import { metadataOf } from "./metadata.ts";
 import { problemOf } from "./problem-rows.ts";
 import { isKnownColumn, type RecognizedRecord, recognize } from "./row-layouts.ts";
 
@@ -74,21 +85,35 @@ function idOf(fields: Fields): string {
 
 /** Cases and problems from JSONL, JSON, CSV or TSV, in our layout or in a public set's. */
 export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGenerator<Found> {
-  const { columns } = reading.settings;
-  const source = basename(file.name).replace(ROW_FILE, "");
+  const { columns, license = "" } = reading.settings;
+  const source = reading.settings.source ?? basename(file.name).replace(ROW_FILE, "");
   let pools: Map<string, string> | undefined;
   let marks: Set<"," | "."> | undefined;
   let correctRows = 0;
-  const unused = new Set<string>();
+  const [unused, kept] = [new Set<string>(), new Set<string>()];
+  const labelsOf = (item: Credit): Credit => ({ source: item.source || source, license: item.license || license });
   /** The first answer that was read in each way. */
   const commas = new Map<string, string>();
   const unseen = new Set(Object.values(columns));
 
-  async function readCase(cells: Cells, place: string, others: Fields): Promise<Found[]> {
+  async function readCase(
+    cells: Cells,
+    place: string,
+    more: Pick<FoundCase, "metadata">,
+    others: Fields,
+    workspace: Omit<Workspace, "setup">,
+  ): Promise<Found[]> {
+    refuseOtherLanguage(cellsOf(others));
     if (has(cells, "correct")) pools ??= await savePools(file, reading);
     const found = caseFromRow(cells, place);
-    const draft = { ...found.draft, source: found.draft.source || source, pool: pools?.get(taskKey(cells)) ?? "" };
-    if (!isMarkedCorrect(cells)) return [{ ...found, draft: { ...draft, ...studentInRow(others) } }];
+    const draft = {
+      ...found.draft,
+      ...workspace,
+      ...studentInRow(others),
+      ...labelsOf(found.draft),
+      pool: pools?.get(taskKey(cells)) ?? "",
+    };
+    if (!isMarkedCorrect(cells)) return [{ ...found, ...more, draft }];
     correctRows++;
     return [];
   }
@@ -109,13 +134,18 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
     for (const column of unseen) if (has(cellsOf(fields), column)) unseen.delete(column);
     const record = recognize(fields, columns);
     if (!record) throw unrecognized(fields);
-    for (const column of record.unused) if (unused.size < MOST_COLUMNS_NAMED) unused.add(column);
-    if (record.kind === "case") return readCase(record.items[0] as Cells, place, pick(fields, record.unused));
+    const workspace = record.kind === "case" ? workspaceIn(fields) : {};
+    const others = record.unused.filter((column) => !(column in workspace));
+    const metadata = record.isPublic ? [] : metadataOf(fields, others);
+    const more = metadata.length > 0 ? { metadata } : {};
+    for (const column of others) if (unused.size < MOST_COLUMNS_NAMED && column !== "metadata") unused.add(column);
+    for (const { name } of metadata) if (kept.size < MOST_COLUMNS_NAMED) kept.add(name);
+    if (record.kind === "case") return readCase(record.items[0] as Cells, place, more, pick(fields, others), workspace);
     const problems: Found[] = [];
     for (const cells of record.items) {
       const read = problemOf(cells, place);
       const found = record.isOurs ? read : await readCommas(read, delimiter);
-      problems.push({ ...found, problem: { ...found.problem, source: found.problem.source || source } });
+      problems.push({ ...found, ...more, problem: { ...found.problem, ...labelsOf(found.problem) } });
     }
     return problems;
   }
@@ -126,10 +156,14 @@ export async function* readRowFile(file: Place, reading: ReadOptions): AsyncGene
     else yield* await orFault(place, idOf(row.fields), () => readRecord(row, place));
   }
   for (const column of unseen) yield { kind: "note", note: `${file.name} has no column "${column}" to map.` };
-  if (unused.size > 0) {
-    const names = [...unused].map((name) => JSON.stringify(shorten(name, 40))).join(", ");
-    yield { kind: "note", note: `${file.name}: columns not used: ${names}. To use one, give --map FIELD=COLUMN.` };
-  }
+  const quoted = (names: string[]): string => names.map((name) => JSON.stringify(shorten(name, 40))).join(", ");
+  const dropped = [...unused].filter((name) => !kept.has(name.trim()));
+  const columnNotes = [
+    ...(dropped.length > 0 ? [`columns not used: ${quoted(dropped)}`] : []),
+    ...(kept.size > 0 ? [`columns kept as metadata: ${quoted([...kept])}`] : []),
+  ];
+  if (columnNotes.length > 0)
+    yield { kind: "note", note: `${file.name}: ${columnNotes.join("; ")}. To use one, give --map FIELD=COLUMN.` };
   for (const [how, example] of commas) {
     yield {
       kind: "note",

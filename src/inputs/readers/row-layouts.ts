@@ -109,6 +109,8 @@ export interface RecognizedRecord {
   isOurs: boolean;
   /** The columns that hold something and were not read. */
   unused: string[];
+  /** Whether it is in a public set's layout, whose other columns are that set's own bookkeeping. */
+  isPublic: boolean;
 }
 
 /** Null if the record is neither a case nor a problem. */
@@ -131,5 +133,5 @@ export function recognize(fields: Fields, map: ColumnMap): RecognizedRecord | nu
   const item = cellsOf({ ...named, ...parts });
   const isUsed = (name: string): boolean => cells.wasRead(name) || (isOurs && name === "rules");
   const unused = Object.keys(fields).filter((name) => isFilled(fields[name]) && !isUsed(name));
-  return { kind, items: layout.expand?.(item) ?? [item], isOurs, unused };
+  return { kind, items: layout.expand?.(item) ?? [item], isOurs, unused, isPublic: PUBLIC_LAYOUTS.includes(layout) };
 }

@@ -2,9 +2,20 @@ import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { ROW_FILE } from "../../core/rows.ts";
-import { isAssignment, readAssignment } from "./assignment.ts";
+import { groupBy } from "../../core/splits.ts";
+import { passedOverNote } from "./course/accounting.ts";
+import { readAssignment } from "./course/assignment.ts";
+import {
+  holdsAssignments,
+  isAssignment,
+  isBareAssignment,
+  mayBeAssignment,
+  splitByAssignment,
+} from "./course/layout.ts";
+import { isProgSnap, readProgSnap } from "./course/progsnap.ts";
+import { assignmentsNamedIn, namesAssignment } from "./course/submission-tables.ts";
 import { isExercise, isTrack, readExercise } from "./exercism.ts";
-import { type FolderContents, inside, isTooDeep, list } from "./files.ts";
+import { type Entry, entriesIn, type FolderContents, inside, isTooDeep, list } from "./files.ts";
 import { type Found, InputFault, type Place, type ReadOptions } from "./found.ts";
 import { isMultiDebug, readMultiDebug } from "./multi-debug.ts";
 import { isQuixBugs, readQuixBugs } from "./quixbugs.ts";
@@ -19,13 +30,15 @@ export interface Source extends Place {
    */
   ifUnreadable: "skip" | "refuse" | "reject";
   read(reading: ReadOptions): AsyncIterable<Found>;
+  /** For an assignment: the same, with its rows of a table of the whole course's submissions. */
+  withTable?(table: Place): Source;
 }
 
 const FORMATS =
   "Give a JSONL, JSON, CSV or TSV file, a folder with solution.py, tests and submissions, or a copy of QuixBugs, " +
   "Refactory, Exercism or MULTI_DEBUG. docs/import.md has the layouts.";
 const RUN_INPUTS = ["cases.jsonl", "problems.jsonl"];
-const OUR_REPORTS = /(^|\.)(rejected|groups)\.jsonl$/;
+const OUR_REPORTS = /(^|\.)(rejected|groups|private)\.jsonl$|\.db(-wal|-shm)?$/;
 const NOT_ROWS = /\.(py|md|zip|tar|tgz|xlsx?|ods|parquet|arrow|pdf|docx?|ipynb|db|ya?ml)$/i;
 
 function unknownFormat(name: string): UserError {
@@ -39,16 +52,80 @@ function layoutReader(folder: Place, listing: FolderContents): FolderReader | nu
   if (isRefactoryQuestion(listing)) return readRefactoryQuestion;
   if (isExercise(folder)) return readExercise;
   if (isMultiDebug(folder)) return readMultiDebug;
-  return isAssignment(listing) ? (place, reading) => readAssignment(place, listing, reading) : null;
+  return isProgSnap(listing) ? readProgSnap : null;
 }
 
 function rowFile(file: Place, ifUnreadable: Source["ifUnreadable"]): Source {
   return { ...file, ifUnreadable, read: (reading) => readRowFile(file, reading) };
 }
 
-async function sourcesIn(folder: Place, isNamed: boolean): Promise<Source[]> {
+function assignmentAt(folder: Place, files: readonly Entry[]): Source {
+  async function* read(reading: ReadOptions): AsyncGenerator<Found> {
+    const { encoding } = reading.settings;
+    const entries = files.map(({ path, place }) => ({ path, place: { ...place, encoding } }));
+    yield* readAssignment(folder, entries, reading);
+  }
+  const withTable = (place: Place): Source =>
+    assignmentAt(folder, [...files, { path: `../${basename(place.name)}`, place }]);
+  return { ...folder, ifUnreadable: "reject", read, withTable };
+}
+
+/** The folder as one assignment, or as a course that is kept by role. Empty if it is neither. */
+async function assignmentsIn(folder: Place, listing: FolderContents, unread: Place[]): Promise<Source[]> {
+  if (!mayBeAssignment(listing)) return [];
+  const [entries, isCourse] = [await entriesIn(folder), await holdsAssignments(folder, listing)];
+  const split = [...splitByAssignment(entries, isCourse)];
+  if (split.length === 0) return !isCourse && isAssignment(listing, entries) ? [assignmentAt(folder, entries)] : [];
+  const taken = new Set(split.flatMap(([, files]) => files.map(({ place }) => place)));
+  // A submission's place lies under its source's, which is how its name is kept out of reports.
+  const from = (name: string, { path, place }: Entry): Entry => {
+    const isInside = place.name.startsWith(`${folder.name}/${name}/`);
+    return {
+      path,
+      place: isInside ? place : { ...place, name: `${folder.name}/${name}/..${place.name.slice(folder.name.length)}` },
+    };
+  };
+  const sources = split.map(([name, files]) =>
+    assignmentAt(
+      inside(folder, name),
+      files.map((file) => from(name, file)),
+    ),
+  );
+  for (const [name, files] of groupBy(entries, ({ path }) => path.split("/")[0] as string)) {
+    const rest = files.map(({ place }) => place).filter((place) => !taken.has(place));
+    if (rest.length < files.length) unread.push(...rest);
+    else if (listing.folders.includes(name)) sources.push(...(await sourcesIn(inside(folder, name), unread)));
+    else if (ROW_FILE.test(name)) sources.push(rowFile(inside(folder, name), "skip"));
+    else unread.push(...rest);
+  }
+  return sources;
+}
+
+/** A course's one table of submissions goes to the assignments that its rows name. */
+async function withSharedTables(found: Source[]): Promise<Source[]> {
+  let sources = found;
+  const mayTake = (source: Source, name: string): boolean =>
+    source.withTable !== undefined && namesAssignment(name, basename(source.name));
+  const hasAssignments = found.some(({ withTable }) => withTable);
+  for (const table of found.filter(({ ifUnreadable }) => hasAssignments && ifUnreadable === "skip")) {
+    const names = await assignmentsNamedIn(table);
+    const known = names.filter((name) => sources.filter((source) => mayTake(source, name)).length === 1);
+    if (known.length === 0 || names.some((name) => !known.includes(name) && sources.some((one) => mayTake(one, name))))
+      continue;
+    const others = names.filter((name) => !known.includes(name));
+    const note = `${table.name}: passed over the rows of ${others.join(", ")}, since no assignment's folder has that name.`;
+    sources = sources
+      .filter((source) => source !== table)
+      .map((source) => (known.some((name) => mayTake(source, name)) && source.withTable?.(table)) || source);
+    if (others.length > 0) sources = sources.with(0, withNote(sources[0] as Source, note));
+  }
+  return sources;
+}
+
+/** `unread` gets the files that are in no source. */
+async function sourcesIn(folder: Place, unread: Place[], isNamed = false): Promise<Source[]> {
   const listing = await list(folder);
-  if (isTrack(folder, listing)) return sourcesIn(inside(folder, "exercises"), false);
+  if (isTrack(folder, listing)) return sourcesIn(inside(folder, "exercises"), []);
   const reader = layoutReader(folder, listing);
   if (reader) {
     const read: Source["read"] = (reading) => reader({ ...folder, encoding: reading.settings.encoding }, reading);
@@ -61,9 +138,25 @@ async function sourcesIn(folder: Place, isNamed: boolean): Promise<Source[]> {
   if (files.includes("run.db") || (files.includes("manifest.json") && files.includes("rejected.jsonl"))) {
     return isNamed ? rowFiles(RUN_INPUTS.filter((name) => files.includes(name))) : [];
   }
-  const sources = rowFiles(files.filter((name) => ROW_FILE.test(name) && !OUR_REPORTS.test(name)));
-  for (const name of isTooDeep(folder) ? [] : folders) sources.push(...(await sourcesIn(inside(folder, name), false)));
+  const assignments = await assignmentsIn(folder, listing, unread);
+  if (assignments.length > 0) return assignments;
+  const inputs = files.filter((name) => !OUR_REPORTS.test(name));
+  const sources = rowFiles(inputs.filter((name) => ROW_FILE.test(name)));
+  const others = inputs.filter((name) => !ROW_FILE.test(name)).map((name) => inside(folder, name));
+  for (const name of isTooDeep(folder) ? [] : folders) sources.push(...(await sourcesIn(inside(folder, name), others)));
+  const entries = sources.length === 0 ? await entriesIn(folder) : [];
+  if (isBareAssignment(listing, entries)) return [assignmentAt(folder, entries)];
+  for (const place of others) unread.push(place);
   return sources;
+}
+
+function withNote(source: Source, note: string): Source {
+  async function* read(reading: ReadOptions): AsyncGenerator<Found> {
+    yield { kind: "note", note };
+    yield* source.read(reading);
+  }
+  const { withTable } = source;
+  return { ...source, read, ...(withTable && { withTable: (table) => withNote(withTable(table), note) }) };
 }
 
 async function sourcesAt(given: string): Promise<Source[]> {
@@ -76,9 +169,12 @@ async function sourcesAt(given: string): Promise<Source[]> {
   if (!stats.isDirectory() && !stats.isFile())
     throw new UserError(`${given} is not a plain file. Save it to one first.`);
   if (stats.isFile() && !NOT_ROWS.test(given)) return [rowFile(place, ROW_FILE.test(given) ? "reject" : "refuse")];
-  const sources = stats.isDirectory() ? await sourcesIn(place, true) : [];
-  if (sources.length === 0) throw unknownFormat(given);
-  return sources;
+  const unread: Place[] = [];
+  const sources = stats.isDirectory() ? await withSharedTables(await sourcesIn(place, unread, true)) : [];
+  const last = sources.at(-1);
+  if (!last) throw unknownFormat(given);
+  const paths = unread.map(({ name }) => name.slice(place.name.length + 1));
+  return paths.length === 0 ? sources : sources.with(-1, withNote(last, passedOverNote(place.name, paths)));
 }
 
 /** Detects what each path holds. Throws a UserError for one that is missing or in no known format. */
