@@ -70,6 +70,9 @@ export function causeOf(code: string, result: TestResult, runtime: Runtime): Cau
   if (module) {
     return { check: "has-modules", remedy: `${add(`${module}.py`)}; if it is a package, use --packages ${module}.` };
   }
+  if (result.message.startsWith("The files can't be used")) {
+    return { check: "has-files", remedy: "Rename, shorten or leave out the file." };
+  }
   if (file) return { check: "has-files", remedy: `${add(file)}.` };
   const doubtful = (check: string, remedy: string): Cause => ({ check, remedy, mayBeBug: true });
   if (name) return doubtful("has-names", `Define or import ${name} in the solution, the test or "setup".`);

@@ -6,6 +6,7 @@ import type { Pool } from "./pool.ts";
 import type { Submission, Test, TestResult, Watch } from "./sandbox.ts";
 import type { SandboxSettings } from "./settings.ts";
 import type { End } from "./worker.ts";
+import { workspaceFault } from "./workspace.ts";
 
 export interface Backend {
   pool: Pool;
@@ -66,12 +67,14 @@ async function prepare({ compile }: Backend, submission: Submission): Promise<{ 
     { kind: "literal", text: test.kind === "call" ? test.expected : "None" },
   ]);
   const [setup = {}, ...compiled] = await compile([{ kind: "setup", text: submission.setup }, ...pieces]);
+  const unusable = workspaceFault(submission);
   const tests = submission.tests.map((test, index): Prepared => {
     const [check = {}, expected = {}] = compiled.slice(2 * index, 2 * index + 2);
     const steps = submission.stepLimits[index];
     if (steps === undefined || !(steps >= 0)) throw new RangeError(`Test ${index + 1} has no step limit.`);
     const hasFile = isInFile(test);
     const fault =
+      (unusable && `The files can't be used: ${unusable}`) ??
       (hasFile && !testFileOf(test, submission) ? NO_TEST_FILE : undefined) ??
       (setup.error && `The setup can't be read: ${setup.error}`) ??
       (check.error && `The test can't be read: ${check.error}`) ??

@@ -23,3 +23,17 @@ export const Workspace = z.strictObject({
   relaxed_guards: z.boolean().optional(),
 });
 export type Workspace = z.infer<typeof Workspace>;
+
+/** Half of the scratch folder, so that a program has room to write. */
+const MOST_MB = 8;
+
+/** Why the files can't be laid out, if they can't. */
+export function workspaceFault({ files = [], filename = "solution.py", main }: Workspace): string | undefined {
+  const names = [filename, ...files.map(({ name }) => name)];
+  const folder = names.find((name) => names.some((other) => other.startsWith(`${name}/`)));
+  if (folder) return `${folder} is both a file and a folder`;
+  if (!filename.endsWith(".py")) return `"filename" is ${filename}, which doesn't end in .py`;
+  if (main && !(main.endsWith(".py") && names.includes(main))) return `"main" is ${main}, which is no module of them`;
+  const bytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+  return bytes > MOST_MB * 2 ** 20 ? `they hold over ${MOST_MB} MB` : undefined;
+}

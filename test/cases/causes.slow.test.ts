@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { admitTask } from "../../src/cases/admit.ts";
 import { causeKey } from "../../src/cases/causes.ts";
+import { createScreen } from "../../src/inputs/complete/screen.ts";
 import { withExamples } from "../../src/inputs/complete/tests.ts";
 import { visibleCase } from "../../src/tutoring/case-text.ts";
 import { sharedSandbox } from "../shared-sandbox.ts";
@@ -74,4 +75,15 @@ test("a prompt shows the start of each file, and names those that don't fit", as
   const { tests } = visibleCase((await admit({ files, filename: "marks.py" })).value);
   expect(tests).toMatch(/^The program is the file marks\.py.*\nThe file 0\.csv:\n```\n(ann,12\n){10}… 490 more lines/);
   expect(tests).toMatch(/Files not shown: .*59\.csv\./);
+});
+
+test("the search for a fix sees the case's files, and its helpers see each variant", async () => {
+  const files = [
+    { name: "till.py", content: "from tax import gross\ndef bill(): return gross(int(open('net.txt').read()))" },
+    { name: "net.txt", content: "10" },
+  ];
+  const kase = caseOf({ files, filename: "tax.py", tests: ["import till\nassert till.bill() == 12"] });
+  const variants = [1, 2, 3].map((tax) => `def gross(net):\n    return net + ${tax}\n`);
+  const screen = createScreen({ ...kase, evidence: { step_limits: [1000] } }, [], sandbox);
+  expect((await screen.passing(variants)).map(({ code }) => code)).toEqual([variants[1]]);
 });

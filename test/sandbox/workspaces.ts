@@ -41,6 +41,14 @@ def take():
       expect(await verdicts(code, [stdio("3", "9"), call("square(4)", "16")], more)).toEqual(["pass", "pass"]);
     });
 
+    test.each([
+      [{ files: filesOf({ data: "", "data/a.csv": "" }) }, "data is both a file and a folder"],
+      [{ files: filesOf({ "a.csv": "x".repeat(9 << 20) }) }, "over 8 MB"],
+      [{ main: "app.py" }, '"main" is app.py'],
+    ])("are refused where they can't be laid out (%#)", async (more, why) => {
+      expect((await one("", stdio("", ""), more)).message).toContain(why);
+    });
+
     test("a helper's steps are counted, and it comes before the standard library", async () => {
       await one("import queue", call("1", "1"));
       const files = filesOf({ "queue.py": "def spin():\n    while True: pass" });
