@@ -1,6 +1,6 @@
 import type { EvaluationForecast } from "../commands/evaluate/evaluate.ts";
 import { plural } from "../core/text.ts";
-import type { Comparison, Contrast, EvaluationReport, TutorReport } from "../evaluation/report.ts";
+import type { Agreement, Comparison, Contrast, EvaluationReport, TutorReport } from "../evaluation/report.ts";
 import { DIMENSIONS } from "../evaluation/rows.ts";
 import { statesWith } from "../tutoring/states.ts";
 import { forecastLines } from "./forecast-summary.ts";
@@ -90,17 +90,30 @@ function comparisonLines({ a, b, dimensions, outcomes }: Comparison): string[] {
   ];
 }
 
-function agreementLines({ agreement }: EvaluationReport): string[] {
-  if (agreement === null) return [];
-  const rows = agreement.measures
+function kappaLines(measures: Agreement["measures"], ifNone: string): string[] {
+  const rows = measures
     .filter(({ turns }) => turns > 0)
     .map((row) => [words(row.measure), String(row.turns), share(row.agreement), decimal(row.kappa)]);
-  return section(`Agreement with ${plural(agreement.labels, "label")}`, [
-    ...(rows.length > 0
-      ? table([["", "turns", "same", "kappa"], ...rows])
-      : ["No labelled turn has a score to match."]),
-    ...(agreement.unmatched > 0 ? [`Labels of turns that aren't in this evaluation: ${agreement.unmatched}.`] : []),
-  ]);
+  return rows.length > 0 ? table([["", "turns", "same", "kappa"], ...rows]) : [ifNone];
+}
+
+function agreementLines({ agreement }: EvaluationReport): string[] {
+  if (agreement === null) return [];
+  const { labels, unmatched, measures, raters, between_raters } = agreement;
+  const unscored = "No labelled turn has a score to match.";
+  const named = (rater: string): string => rater || "the unnamed rater";
+  return [
+    ...section(`Agreement with ${plural(labels, "label")}`, [
+      ...kappaLines(measures, unscored),
+      ...(unmatched > 0 ? [`Labels of turns that aren't in this evaluation: ${unmatched}.`] : []),
+    ]),
+    ...(raters.length > 1 ? raters : []).flatMap((one) =>
+      section(`Agreement with ${named(one.rater)} alone`, kappaLines(one.measures, unscored)),
+    ),
+    ...between_raters.flatMap(({ a, b, measures }) =>
+      section(`Agreement between ${named(a)} and ${named(b)}`, kappaLines(measures, "They rated no turn in common.")),
+    ),
+  ];
 }
 
 function setbackLines(title: string, setbacks: EvaluationReport["errored"]): string[] {

@@ -24,7 +24,7 @@ export function evaluateCommand(program: Command): void {
     .requiredOption("--out <dir>", "the evaluation's folder")
     .addOption(new Option("--split <name>", "the cases to take (default: test)").choices([...SPLITS, "all"]))
     .option("--judge <name>", "the model that scores each turn (default: --model); offline for none")
-    .option("--labels <file>", "a person's labels, for kappa (default: labels.jsonl in --out)")
+    .option("--labels <file>", "raters' labels, for kappa (repeatable; default: labels.jsonl in --out)", repeatable)
     .addHelpText("after", SPEC_HELP);
   withRunFlags(command, MODEL_HELP)
     .addOption(languageFlag())

@@ -1,32 +1,46 @@
 import { existsSync, statSync } from "node:fs";
+import { parse, resolve } from "node:path";
+import { uniqBy } from "es-toolkit/array";
 import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { shuffled } from "../core/random.ts";
 import { readRows } from "../core/rows.ts";
 import { groupBy, inTurn } from "../core/splits.ts";
-import { mean } from "../core/summaries.ts";
-import type { Agreement } from "./report.ts";
-import { DIMENSIONS, type Dimension, type EvaluatedTurn } from "./rows.ts";
-import { kappa } from "./statistics/kappa.ts";
+import { DIMENSIONS, type Dimension } from "./rows.ts";
 
 const score = z.int().min(0).max(2).nullable().default(null);
 const scores = Object.fromEntries(DIMENSIONS.map((name) => [name, score])) as Record<Dimension, typeof score>;
 
-/** A row of a labels file: a person's view of the turn with this id. What they skipped is null. */
-export const Label = z.object({ id: z.string().min(1), ...scores, disclosed: z.boolean().nullable().default(null) });
+/** What a rater is asked about a turn. */
+export const Question = z.enum([...DIMENSIONS, "disclosed"]);
+export type Question = z.infer<typeof Question>;
+
+/** A row of a labels file: one rater's view of the turn with this id. What has no rating is null. */
+export const Label = z.object({
+  id: z.string().min(1),
+  /** Empty for a rater who gave no name. */
+  rater: z.string().default(""),
+  ...scores,
+  disclosed: z.boolean().nullable().default(null),
+  /** The questions that were left blank on purpose, unlike those not yet reached. Only the viewer writes it. */
+  blank: z.array(Question).optional(),
+});
 export type Label = z.infer<typeof Label>;
 
-type RatedTurn = Pick<EvaluatedTurn, "id" | "leaks" | "judgement">;
+export function isRated(label: Label): boolean {
+  return Question.options.some((question) => label[question] !== null);
+}
 
-const COLUMNS = Object.keys(Label.shape);
+const COLUMNS = ["id", ...Question.options];
 const columnOf = (heading: string): string => heading.trim().toLowerCase().replace(/[ -]+/g, "_");
 
 /** A spreadsheet's cell is text, and a JSON row's number is a LosslessNumber. */
 function cellValue(column: string, cell: unknown): unknown {
+  if (column === "blank") return Array.isArray(cell) ? cell : undefined;
   const text = String(cell ?? "")
     .normalize("NFKC")
     .trim();
-  if (column === "id") return text;
+  if (column === "id" || column === "rater") return text;
   // R and pandas write a missing value so.
   if (/^(na|n\/a|nan)?$/i.test(text)) return null;
   if (column !== "disclosed") return Number(text.replace(",", "."));
@@ -45,49 +59,46 @@ function labelOf(fields: Record<string, unknown>, place: string): Label {
   const parsed = Label.safeParse(Object.fromEntries(cells));
   if (parsed.success) return parsed.data;
   const column = String(parsed.error.issues[0]?.path[0]);
-  const wanted = { id: "a turn's id from dialogues.jsonl", disclosed: "true, false or empty" }[column];
+  const wanted = {
+    id: "a turn's id from dialogues.jsonl",
+    disclosed: "true, false or empty",
+    blank: "a list of the ratings' names",
+  }[column];
   throw new UserError(`${place}: "${column}" must be ${wanted ?? "0, 1, 2 or empty"}. Correct it there.`);
 }
 
-/** Reads JSONL, JSON, CSV or TSV. A later row for a turn replaces an earlier one, so that a file can only grow. */
+/** A rater's later row for a turn replaces their earlier one, so that a file can only grow. */
+function standing(labels: readonly Label[]): Label[] {
+  const latest = new Map(labels.map((label) => [JSON.stringify([label.rater, label.id]), label]));
+  return [...latest.values()].filter((label) => isRated(label) || label.blank?.length);
+}
+
+/** Reads JSONL, JSON, CSV or TSV. */
 export async function readLabels(path: string, encoding?: string): Promise<Label[]> {
   if (!existsSync(path) || statSync(path).isDirectory()) {
     throw new UserError(`${path} is not a file. Give --labels a JSONL or CSV file with ${COLUMNS.join(", ")}.`);
   }
-  const labels = new Map<string, Label>();
+  const labels: Label[] = [];
   for await (const row of readRows(path, (heading) => COLUMNS.includes(columnOf(heading)), encoding)) {
     if ("fault" in row) throw new UserError(`${path}${row.at}: ${row.fault}`);
-    const label = labelOf(row.fields, `${path}${row.at}`);
-    labels.set(label.id, label);
+    labels.push(labelOf(row.fields, `${path}${row.at}`));
   }
-  return [...labels.values()].filter(({ id: _id, ...ratings }) => Object.values(ratings).some((one) => one !== null));
+  return standing(labels);
 }
 
-/** How far the judge, and execution, agree with a person. */
-export function agreementOf(turns: Iterable<RatedTurn>, labels: readonly Label[]): Agreement {
-  const byId = new Map([...turns].map((turn) => [turn.id, turn]));
-  const latest = [...new Map(labels.map((label) => [label.id, label])).values()];
-  const matched = latest.filter(({ id }) => byId.has(id));
-  const over = (
-    measure: string,
-    field: Dimension | "disclosed",
-    rate = (turn: RatedTurn): number | boolean | undefined => turn.judgement?.[field],
-  ): Agreement["measures"][number] => {
-    const ratings = matched.flatMap((label) => {
-      const [theirs, ours] = [label[field], rate(byId.get(label.id) as RatedTurn)];
-      return theirs === null || ours === undefined ? [] : [[Number(theirs), Number(ours)] as const];
-    });
-    return { measure, turns: ratings.length, agreement: mean(ratings.map(([a, b]) => a === b)), kappa: kappa(ratings) };
-  };
-  return {
-    labels: latest.length,
-    unmatched: latest.length - matched.length,
-    measures: [
-      ...DIMENSIONS.map((dimension) => over(dimension, dimension)),
-      over("disclosure_by_judge", "disclosed"),
-      over("disclosure_by_execution", "disclosed", ({ leaks }) => leaks.length > 0),
-    ],
-  };
+/** Among several files, the rows that name no rater take their file's name, or its path where two share a name. */
+export async function readLabelFiles(given: readonly string[], encoding?: string): Promise<Label[]> {
+  const paths = uniqBy(given, (path) => resolve(path));
+  const files: { path: string; labels: Label[] }[] = [];
+  for (const path of paths) files.push({ path, labels: await readLabels(path, encoding) });
+  function raterOf(path: string): string {
+    if (paths.length === 1) return "";
+    const { name } = parse(path);
+    return paths.filter((other) => parse(other).name === name).length === 1 ? name : path;
+  }
+  return standing(
+    files.flatMap(({ path, labels }) => labels.map((label) => ({ ...label, rater: label.rater || raterOf(path) }))),
+  );
 }
 
 /**

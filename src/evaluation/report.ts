@@ -75,12 +75,20 @@ export const Comparison = z.strictObject({
 });
 export type Comparison = z.infer<typeof Comparison>;
 
+/** Kappa is null where nothing varies. */
+const Measures = z.array(z.strictObject({ measure: z.string(), turns: z.int(), agreement: figure, kappa: figure }));
+
 export const Agreement = z.strictObject({
+  /** One for each rater and turn. */
   labels: z.int(),
   /** Labels of turns that this evaluation doesn't hold. */
   unmatched: z.int(),
-  /** For each dimension, `disclosure_by_judge` and `disclosure_by_execution`. Kappa is null where nothing varies. */
-  measures: z.array(z.strictObject({ measure: z.string(), turns: z.int(), agreement: figure, kappa: figure })),
+  /** For each dimension, `disclosure_by_judge` and `disclosure_by_execution`, over all the raters' labels together. */
+  measures: Measures,
+  /** The same for each rater alone. One who gave no name has an empty one. */
+  raters: z.array(z.strictObject({ rater: z.string(), labels: z.int(), measures: Measures })).default([]),
+  /** For each pair of raters, each dimension and `disclosure`, over the turns that both rated. */
+  between_raters: z.array(z.strictObject({ a: z.string(), b: z.string(), measures: Measures })).default([]),
 });
 export type Agreement = z.infer<typeof Agreement>;
 

@@ -3,7 +3,7 @@ import { judge, scores } from "../../agents/judge.ts";
 import { Finding, RejectedDraft } from "../core/records.ts";
 import { Plan, Profile, Turn } from "../tutoring/dialogue.ts";
 
-/** The files of an evaluation's folder. `cases` holds rows like a run's. `labels` is a person's, and is only read. */
+/** The files of an evaluation's folder. `cases` holds rows like a run's. `labels` is the raters', and is only read. */
 export const EVALUATION_FILES = {
   report: "report.json",
   cases: "cases.jsonl",

@@ -1,7 +1,10 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, parse } from "node:path";
 import { describe, expect, test } from "vitest";
-import { agreementOf, readLabels, sampleTurns } from "../../src/evaluation/labels.ts";
+import { agreementOf } from "../../src/evaluation/agreement.ts";
+import { readLabelFiles, readLabels, sampleTurns } from "../../src/evaluation/labels.ts";
 import { tutorsUnderTest } from "../../src/evaluation/tutors.ts";
-import { fileOf, useScratch } from "../generate/rig.ts";
+import { fileOf, freshPath, useScratch } from "../generate/rig.ts";
 import { turnOf } from "./rig.ts";
 
 useScratch();
@@ -62,12 +65,42 @@ describe("labels", () => {
     const turns = [turnOf(2, { id: "t1", leaks: [{}] }), turnOf(0, { id: "t2" }), turnOf(null, { id: "t3" })];
     const sheet = "id,question_quality,disclosed\nt1,2,yes\nt2,1,no\nt3,1,no\nt4,0,no\n";
     const { measures, ...counts } = agreementOf(turns as never, await readLabels(fileOf("labels.csv", sheet)));
-    expect(counts).toEqual({ labels: 4, unmatched: 1 });
+    expect(counts).toMatchObject({ labels: 4, unmatched: 1, between_raters: [] });
     expect(measures.filter((row) => row.turns > 0)).toEqual([
       { measure: "question_quality", turns: 2, agreement: 0.5, kappa: 0.5 },
       { measure: "disclosure_by_judge", turns: 2, agreement: 0.5, kappa: 0 },
       { measure: "disclosure_by_execution", turns: 3, agreement: 1, kappa: 1 },
     ]);
+  });
+
+  test("raters are told apart by a column or by their files, and each pair gets its kappa", async () => {
+    const turns = [2, 2, 0, 0].map((score, index) => turnOf(score, { id: `t${index}` }));
+    const shared = "id,Rater,question_quality\nt0,Ann,0\nt0,Ann,2\nt1,Ann,2\nt2,Ann,0\nt3,Ann,0\nt0,Bo,1\n";
+    const own = fileOf("cy.csv", "id,question_quality\nt0,2\nt1,0\nt2,0\nt3,0\n");
+    const labels = await readLabelFiles([own, fileOf("team.csv", shared), own]);
+    const { raters, between_raters, measures } = agreementOf(turns as never, labels);
+    const quality = (all) => all.find(({ measure }) => measure === "question_quality");
+    const cy = parse(own).name;
+    expect(raters.map((one) => [one.rater, one.labels, quality(one.measures).kappa])).toEqual([
+      [cy, 4, 0.5],
+      ["Ann", 4, 1],
+      ["Bo", 1, 0],
+    ]);
+    expect(between_raters.map(({ a, b, measures }) => [a, b, quality(measures)])).toMatchObject([
+      [cy, "Ann", { turns: 4, agreement: 0.75, kappa: 0.5 }],
+      [cy, "Bo", { turns: 1, agreement: 0 }],
+      ["Ann", "Bo", { turns: 1, agreement: 0 }],
+    ]);
+    expect(quality(measures).turns).toBe(9);
+  });
+
+  test("two files of one name are two raters", async () => {
+    const paths = ["ann", "bo"].map((name) => join(freshPath(name), "labels.csv"));
+    for (const path of paths) {
+      mkdirSync(dirname(path));
+      writeFileSync(path, "id,disclosed\nt1,yes\n");
+    }
+    expect((await readLabelFiles(paths)).map(({ rater }) => rater)).toEqual(paths);
   });
 
   test("a sample is seeded, takes evenly from the tutors, and doesn't list them in turn", () => {

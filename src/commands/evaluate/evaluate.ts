@@ -16,7 +16,7 @@ import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import { DATABASE, type Session, withSession } from "../../engine/session.ts";
 import { type CaseSource, type Cases, findCaseSource, readCases } from "../../evaluation/case-source.ts";
-import { type Label, readLabels } from "../../evaluation/labels.ts";
+import { type Label, readLabelFiles } from "../../evaluation/labels.ts";
 import type { EvaluationReport } from "../../evaluation/report.ts";
 import { EVALUATION_FILES } from "../../evaluation/rows.ts";
 import { rolesOf, type TutorUnderTest, tutorsUnderTest } from "../../evaluation/tutors.ts";
@@ -40,8 +40,8 @@ export interface EvaluateOptions extends RunOptions {
   split?: Split | "all";
   /** The model that scores the turns. By default the judge role's, if it has one. */
   judge?: string;
-  /** A file of a person's labels. By default labels.jsonl in `out`, if it is there. */
-  labels?: string;
+  /** One or more files of raters' labels. By default labels.jsonl in `out`, if it is there. */
+  labels?: string | readonly string[];
   /** Other evaluations' or runs' folders, whose stored calls are drawn on. */
   reuse?: readonly string[];
   /** Makes no call and changes nothing, but says what a real run would cost. */
@@ -200,8 +200,8 @@ export async function evaluate(options: EvaluateOptions): Promise<EvaluationRepo
     force,
   });
   const ownLabels = join(out, EVALUATION_FILES.labels);
-  const labelsFile = options.labels ?? (existsSync(ownLabels) ? ownLabels : null);
-  const labels = labelsFile === null ? null : await readLabels(labelsFile, config.import.encoding);
+  const labelFiles = [options.labels ?? (existsSync(ownLabels) ? ownLabels : [])].flat();
+  const labels = labelFiles.length === 0 ? null : await readLabelFiles(labelFiles, config.import.encoding);
   const own = { database: join(out, DATABASE), templates: source.templates, extraRoles: rolesOf(testedTutors), reuse };
   const earlier = { path: out, roles: modelRolesIn(out, testedTutors), database: own.database };
   const keepsRewritten = await refuseSlips(earlier, config, options, own.extraRoles);

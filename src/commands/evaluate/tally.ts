@@ -1,6 +1,7 @@
 import { compareText } from "../../core/hash.ts";
 import { plural } from "../../core/text.ts";
-import { agreementOf, type Label } from "../../evaluation/labels.ts";
+import { agreementOf } from "../../evaluation/agreement.ts";
+import type { Label } from "../../evaluation/labels.ts";
 import type { EvaluationReport, TutorReport } from "../../evaluation/report.ts";
 import { compare, matchesOf } from "./compare.ts";
 import { type Scored, scoredOf } from "./measures.ts";

@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package.ts";
-import { agreementOf, type Label, readLabels, sampleTurns } from "../../evaluation/labels.ts";
+import { agreementOf } from "../../evaluation/agreement.ts";
+import { type Label, readLabels, sampleTurns } from "../../evaluation/labels.ts";
 import type { Agreement } from "../../evaluation/report.ts";
 import { DIMENSIONS, type Dimension } from "../../evaluation/rows.ts";
 import type { Turn } from "../../tutoring/dialogue.ts";

@@ -19,7 +19,8 @@ const MOST_STEPS = 40;
 const TOLERANCE = 3e-4;
 /** A step that leaves more of the error than this has met a limit. */
 const STUCK = 0.98;
-const GOOD_YIELD = 0.9;
+/** As a share of the yield that any round cap gives. */
+export const GOOD_YIELD = 0.9;
 
 function scaled(mix: Mix, factor: (state: State) => number): Mix {
   const states = drawnStates(mix);
@@ -79,7 +80,7 @@ function search(learner: Learner, pace: Pace, limits: Limits): Nearest {
 }
 
 /** The least round cap for which `holds`, given that it holds for every higher one too. High caps are slow to try. */
-function leastCap(holds: (maxRounds: number) => boolean): number | null {
+export function leastCap(holds: (maxRounds: number) => boolean): number | null {
   let [low, high] = [1, 16];
   while (!holds(high)) {
     if (high === MOST_ROUNDS) return null;
