@@ -1,5 +1,6 @@
 // The library: one function for each command. It takes the command's options, and returns its --json document.
 
+export { type DiffOptions, type DiffReport, diff } from "./commands/diff/diff.ts";
 export { type DoctorOptions, type DoctorReport, doctor } from "./commands/doctor/doctor.ts";
 export { type EvaluateOptions, type EvaluationForecast, evaluate } from "./commands/evaluate/evaluate.ts";
 export { type ExportOptions, type ExportReport, exportRecords } from "./commands/export/export.ts";

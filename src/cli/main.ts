@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/package.ts";
 import { reportFailure } from "./act.ts";
+import { diffCommand } from "./diff.ts";
 import { doctorCommand } from "./doctor.ts";
 import { evaluateCommand } from "./evaluate.ts";
 import { exportCommand } from "./export.ts";
@@ -26,6 +27,7 @@ const program = new Command("tutorforge")
 importCommand(program);
 generateCommand(program);
 verifyCommand(program);
+diffCommand(program);
 exportCommand(program);
 mixCommand(program);
 trainCommand(program);
