@@ -6,6 +6,8 @@ import type { Prompted } from "./engine/prompts.ts";
 import type { AnyTask } from "./engine/task.ts";
 import { EVALUATION_TASKS } from "./evaluation/tasks.ts";
 import { completeTask } from "./inputs/complete/complete.ts";
+import { solutionTask } from "./inputs/complete/solution.ts";
+import { faultyFileTask } from "./inputs/faulty-file.ts";
 import { injectTask } from "./inputs/inject/inject.ts";
 import { passingSubmissionsTask } from "./inputs/passing-submissions.ts";
 import { convertTestsTask } from "./inputs/test-files.ts";
@@ -21,10 +23,12 @@ export const TASKS: readonly AnyTask[] = [
   answerTask,
   solveTask,
   completeTask,
+  solutionTask,
   injectTask,
   admitTask,
   convertTestsTask,
   passingSubmissionsTask,
+  faultyFileTask,
   ...EVALUATION_TASKS,
 ];
 

@@ -1,12 +1,13 @@
 """Keeps a program away from the runner, and notices when it changes what the next test would share."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterable
 from gc import disable, enable, isenabled
 from operator import is_
 from os import O_CREAT, O_RDWR, O_WRONLY
-from sys import modules
+from sys import _getframe, modules
 from types import FunctionType
 from typing import Any
 
@@ -30,6 +31,15 @@ OUTSIDE = (
     "cpython.PyInterpreterState_New",
 )
 HIDDEN_MODULES = ("js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core", "ctypes", "_ctypes", "_testcapi")
+# Pyodide's `ctypes` is a way towards JavaScript, so it stays hidden there.
+RELAXED_MODULES = () if sys.platform == "emscripten" else ("ctypes", "_ctypes")
+FRAME_WALKERS: dict[str, Any] = {
+    name: vars(traceback)[name]
+    for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames")
+    if name in vars(traceback)
+}
+# `mock.patch` asks these about a test's function. They read its code, and don't hand it on.
+CODE_READERS = [vars(inspect)[name].__code__ for name in ("_has_code_flag", "_signature_from_function")]
 FILE_CHANGES = frozenset({"os.mkdir", "os.chdir", "os.symlink", "os.putenv", "os.unsetenv"})
 
 Snapshot = list[tuple[dict[str, Any], dict[str, Any]]]
@@ -46,7 +56,7 @@ def hide_frames() -> None:
     # A signal handler would be handed the running frame.
     vars(__import__("_signal"))["signal"] = eval("lambda *_: 0", {})
     # Without frames, `traceback.print_exc` and unittest's `assertRaises` should still work.
-    for name in ("walk_tb", "_walk_tb_with_full_positions", "clear_frames"):
+    for name in FRAME_WALKERS:
         vars(traceback)[name] = eval("lambda _: ()", {})
 
 
@@ -63,11 +73,19 @@ def trusted(state: dict[str, bool], function: Callable[..., Any], *arguments: ob
             enable()
 
 
-def install(state: dict[str, bool]) -> None:
+def is_introspection(event: str, arguments: tuple[Any, ...]) -> bool:
+    if event == "import":
+        return str.partition(arguments[0], ".")[0] in RELAXED_MODULES
+    return event in INTROSPECTION or event in ("object.__getattr__", "code.__new__") or event.startswith("ctypes.")
+
+
+def install(state: dict[str, bool], relaxed: bool) -> None:
     """Holds for the rest of the process, except within `trusted`. Sets `state["touched"]` on a file change."""
+    if relaxed:
+        vars(traceback).update(FRAME_WALKERS)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if state["trusted"]:
+        if state["trusted"] or (relaxed and is_introspection(event, arguments)):
             return
         if event == "object.__getattr__":
             if arguments[1] in FRAMES or (arguments[1] == "__code__" and belongs_to_test(arguments[0])):
@@ -84,6 +102,9 @@ def install(state: dict[str, bool]) -> None:
 
     def belongs_to_test(function: object) -> bool:
         if type(function) is not FunctionType:
+            return False
+        reader = trusted(state, lambda: _getframe(4).f_code)
+        if any(reader is code for code in CODE_READERS):
             return False
         return trusted(state, getattr, function, "__code__").co_filename in ("<test>", "<setup>")
 

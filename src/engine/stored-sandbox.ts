@@ -6,6 +6,9 @@ import type { Runtime, Sandbox } from "../sandbox/sandbox.ts";
 import type { SandboxSettings } from "../sandbox/settings.ts";
 import type { WorkStore } from "../store/store.ts";
 
+/** Raised when sandbox/runner changes a verdict. Outcomes stand, but one that is made again runs its programs anew. */
+const RUNNER_VERSION = 2;
+
 /** The runtime that a run's executions come from, or null before the first. */
 export async function pinnedRuntime(store: WorkStore): Promise<Runtime | null> {
   return (await store.get("run", "runtime")) as Runtime | null;
@@ -73,7 +76,9 @@ export async function storedSandbox(
 
   const key = once(async () => {
     if (isWorker) return (await store.get("run", "sandbox")) as string;
-    const { backend } = pinned ?? (await real()).runtime;
+    // Packages for a run that is pinned to the embedded sandbox are refused as it starts, and not ignored.
+    const isRefused = pinned?.backend === "embedded" && settings.packages?.length;
+    const { backend } = pinned && !isRefused ? pinned : (await real()).runtime;
     const { memory_mb, clock_seconds } = settings;
     const hash = contentHash([memory_mb, clock_seconds, backend === "docker" ? await imageId() : null]);
     await store.put("run", "sandbox", hash);
@@ -82,7 +87,7 @@ export async function storedSandbox(
 
   const running = new Map<string, Promise<unknown>>();
   async function stored<Result>(request: unknown, run: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
-    const address = contentHash([await key(), request]);
+    const address = contentHash([await key(), RUNNER_VERSION, request]);
     const fetch = async (): Promise<unknown> =>
       (await store.getExecution(address)) ?? store.putExecution(address, await run(await real()));
     const result = running.get(address) ?? fetch().finally(() => running.delete(address));

@@ -1,16 +1,17 @@
 import type { Case } from "../cases/case.ts";
 import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
-import type { Rejection, Split } from "../core/records.ts";
+import type { Named, Rejection, Split } from "../core/records.ts";
 import { readProgram } from "../python/program.ts";
 import type { Store } from "../store/store.ts";
-import { savePool } from "./draft.ts";
 import { type Features, featuresOf, plainWords } from "./grouping/features.ts";
 import { abridged, createIds, rejectionAt } from "./identities.ts";
+import { openPrivacyFilter, type PrivacyOptions } from "./privacy/filter.ts";
+import { type PrivacyFindings, removalNotes } from "./privacy/findings.ts";
 import type { FoundCase, FoundProblem } from "./readers/found.ts";
 import { GENERATED_SETS } from "./readers/problem-layouts.ts";
-import { readSource, type Source } from "./readers/sources.ts";
-import type { ImportSettings } from "./settings.ts";
+import type { Source } from "./readers/sources.ts";
+import { watchStatements } from "./thin-statements.ts";
 
 /** All that stays in memory of an input that was read. Its body is in the store. */
 export interface Candidate {
@@ -25,6 +26,7 @@ export interface Candidate {
   declared: string;
   split: Split | undefined;
   file: string;
+  metadata: Named[] | undefined;
   /** Candidates with a tie in common belong together. */
   ties: string[];
   /** A name for its group, from the source's layout. May be empty. */
@@ -40,6 +42,7 @@ export interface Inputs {
   features: Map<string, Features>;
   rejected: Rejection[];
   notes: string[];
+  privacy: PrivacyFindings;
 }
 
 const INPUTS = "input";
@@ -54,9 +57,9 @@ export async function loadFound<Found extends FoundCase | FoundProblem>(
 const spaced = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** Cases are duplicates when the statement is the same, and the programs differ only in layout and comments. */
-export function caseKey({ problem, setup, buggy_code, correct_code, tests }: Case): string {
+export function caseKey({ problem, setup, buggy_code, correct_code, tests, files = [] }: Case): string {
   const lines = readProgram(buggy_code || correct_code).lines.map(({ depth, key }) => [depth, key]);
-  return contentHash([spaced(problem) || tests, setup, buggy_code === "", lines]);
+  return contentHash([spaced(problem) || tests, setup, buggy_code === "", lines, ...files]);
 }
 
 type Traits = Pick<Candidate, "kind" | "place" | "key" | "declared" | "ties" | "label" | "task" | "program">;
@@ -117,19 +120,30 @@ async function saveFound(store: Store, found: FoundCase | FoundProblem): Promise
   return address;
 }
 
-/** Reads every source into the store. Throws a UserError if nothing at all can be read. */
-export async function readInputs(sources: readonly Source[], store: Store, settings: ImportSettings): Promise<Inputs> {
-  const inputs: Inputs = { candidates: [], features: new Map(), rejected: [], notes: [] };
+/** Reads every source into the store, without the people in it. Throws a UserError if nothing at all can be read. */
+export async function readInputs(sources: readonly Source[], store: Store, options: PrivacyOptions): Promise<Inputs> {
+  const filter = await openPrivacyFilter(sources, store, options);
+  const inputs: Omit<Inputs, "privacy"> = { candidates: [], features: new Map(), rejected: [], notes: [] };
   const ids = createIds();
+  const statements = watchStatements();
   const known = new Map<string, TaskTraits>();
   for (const source of sources) {
-    for await (const found of readSource(source, { settings, savePool: (programs) => savePool(store, programs) })) {
+    for await (const found of filter.read(source, ids.claim)) {
       if (found.kind === "note") inputs.notes.push(found.note);
       else if (found.kind === "fault") inputs.rejected.push(rejectionAt(found, "input", found));
       else {
         const traits = found.kind === "case" ? caseTraits(found, inputs.features, known) : problemTraits(found);
+        if (found.kind === "case") statements.see(found.draft, found.task);
         const address = await saveFound(store, found);
-        inputs.candidates.push({ id: ids.claim(found), address, split: found.split, file: source.path, ...traits });
+        const id = found.kind === "case" ? found.draft.id : ids.claim(found);
+        inputs.candidates.push({
+          id,
+          address,
+          split: found.split,
+          file: source.path,
+          metadata: found.metadata,
+          ...traits,
+        });
       }
     }
   }
@@ -140,5 +154,10 @@ export async function readInputs(sources: readonly Source[], store: Store, setti
     );
     throw new UserError(["No case or problem could be read.", ...reasons].join("\n"));
   }
-  return { ...inputs, notes: [...inputs.notes, ...ids.notes()] };
+  const privacy = await filter.finish();
+  return {
+    ...inputs,
+    privacy,
+    notes: [...removalNotes(privacy), ...inputs.notes, ...statements.notes(), ...ids.notes()],
+  };
 }

@@ -1,11 +1,14 @@
 import { z } from "zod";
+import type { Workspace } from "./workspace.ts";
 
 export const Test = z.strictObject({
-  kind: z.enum(["statements", "call", "stdio"]),
-  /** Python statements, a Python expression, or the program's standard input. */
+  kind: z.enum(["statements", "call", "stdio", "unittest", "pytest", "doctest"]),
+  /** Python statements, a Python expression, the standard input, a copy of the test function, or doctest examples. */
   input: z.string(),
-  /** Empty for statements, a Python literal for a call, the program's standard output for stdio. */
+  /** A Python literal for a call, the program's standard output for stdio, and else empty. */
   expected: z.string(),
+  /** What unittest or pytest runs: "test_stats.py::Means::test_empty", whose file is among the case's `files`. */
+  name: z.string().optional(),
 });
 export type Test = z.infer<typeof Test>;
 
@@ -20,16 +23,14 @@ export const TestResult = z.strictObject({
   message: z.string(),
   /** The program's line that raised or doesn't parse, from 1. Otherwise 0. */
   line: z.int(),
-  /** What a `call` or `statements` test printed, shortened. */
+  /** What any test but a `stdio` one printed, shortened. */
   printed: z.string(),
   steps: z.int(),
 });
 export type TestResult = z.infer<typeof TestResult>;
 
-export interface Submission {
+export interface Submission extends Workspace {
   code: string;
-  /** Code that runs before the program. */
-  setup: string;
   tests: readonly Test[];
   /** The steps that each test may take. */
   stepLimits: readonly number[];
@@ -56,7 +57,7 @@ export interface Runtime {
 /** Every method throws a SandboxError when the back end itself fails, and never for what the code does. */
 export interface Sandbox {
   readonly runtime: Runtime;
-  /** One result for each test. Every test starts from a fresh copy of the setup and the program. */
+  /** One result for each test. Every test starts from a fresh copy of the workspace and the program. */
   run(submission: Submission): Promise<TestResult[]>;
   /** Runs the submission's first test, and reports the variables each time the statement on `line` is reached. */
   watch(submission: Submission, line: number): Promise<Watch>;

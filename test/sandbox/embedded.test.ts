@@ -4,7 +4,9 @@ import { openSandbox } from "../../src/sandbox/open.ts";
 import type { Sandbox } from "../../src/sandbox/sandbox.ts";
 import { SandboxSettings } from "../../src/sandbox/settings.ts";
 import { containmentConforms } from "./containment.ts";
+import { frameworksConform } from "./frameworks.ts";
 import { verdictsConform } from "./verdicts.ts";
+import { workspacesConform } from "./workspaces.ts";
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -17,4 +19,7 @@ test("the runtime is named", () => {
 });
 
 verdictsConform(() => sandbox);
+
+frameworksConform(() => sandbox);
+workspacesConform(() => sandbox);
 containmentConforms(() => sandbox);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { causeKey } from "../../cases/causes.ts";
 import { loadConfig, sessionOptions } from "../../config/load.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { refuseSlips } from "../../config/slips.ts";
@@ -12,7 +13,15 @@ import { type Session, withSession } from "../../engine/session.ts";
 import { buildCatalog, type Catalog } from "../../inputs/catalog.ts";
 import { findSources, type Source } from "../../inputs/readers/sources.ts";
 import { FIELDS, ImportSettings } from "../../inputs/settings.ts";
-import { filesBeside, hasModelFields, type ImportFiles, importTargets, writeImport, writeRejects } from "./output.ts";
+import {
+  filesBeside,
+  hasModelFields,
+  type ImportFiles,
+  importTargets,
+  writeImport,
+  writePrivateRows,
+  writeRejects,
+} from "./output.ts";
 
 export interface ImportOptions extends RunOptions {
   /** Files and folders of cases, correct programs or problems. */
@@ -23,6 +32,9 @@ export interface ImportOptions extends RunOptions {
   inject?: number;
   /** Your own column for each field whose name differs. */
   columns?: ImportSettings["columns"];
+  /** The source and the licence of the inputs that name none. */
+  source?: string;
+  license?: string;
   /** Makes no call and writes nothing, but says what would happen. */
   dryRun?: boolean;
 }
@@ -58,6 +70,7 @@ export interface ImportReport {
   forecast: Forecast | null;
   /** False after a dry run, with nothing accepted, and when an earlier, finished output was kept. */
   written: boolean;
+  privacy: Catalog["privacy"];
   files: ImportFiles;
   notes: string[];
 }
@@ -67,9 +80,15 @@ const UNWRITTEN = { written: false, notes: [] };
 
 function settingsOf(
   configured: ImportSettings,
-  { inject = configured.inject, columns }: ImportOptions,
+  { inject = configured.inject, columns, source = configured.source, license = configured.license }: ImportOptions,
 ): ImportSettings {
-  const parsed = ImportSettings.safeParse({ ...configured, inject, columns: { ...configured.columns, ...columns } });
+  const parsed = ImportSettings.safeParse({
+    ...configured,
+    inject,
+    source,
+    license,
+    columns: { ...configured.columns, ...columns },
+  });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const remedy = issue?.path[0] === "columns" ? ` The fields are ${FIELDS.join(", ")}.` : "";
@@ -83,7 +102,7 @@ async function summarize(
   const { cases, problems, rejected, errored, unfinished, notes } = catalog;
   const entries = [...cases, ...problems];
   const sizeOf = (split: Split): number => entries.filter((entry) => entry.split === split).length;
-  const reasons = [...groupBy(rejected, ({ stage, check }) => `${stage} ${check}`).values()].flatMap((same) =>
+  const reasons = [...groupBy(rejected, causeKey).values()].flatMap((same) =>
     same.slice(0, 1).map(({ stage, check, reason }) => ({ stage, check, count: same.length, example: reason })),
   );
   const complete = errored.length + unfinished === 0;
@@ -105,6 +124,7 @@ async function summarize(
     calls: session.calls(),
     cost_usd: await session.cost(),
     cached_share: await session.cachedShare(),
+    privacy: catalog.privacy,
     notes,
   };
 }
@@ -120,11 +140,11 @@ async function publish(
   if (!isFinished && existsSync(files.out) && (await store.get("import", "finished")) === true) return UNWRITTEN;
   if (catalog.cases.length + catalog.problems.length === 0) {
     await writeRejects(catalog, files);
-    return UNWRITTEN;
+    return { written: false, notes: writePrivateRows(catalog, files) };
   }
   const notes = await writeImport(catalog, files, keepsRewritten);
   await store.put("import", "finished", isFinished);
-  return { written: true, notes };
+  return { written: true, notes: [...notes, ...writePrivateRows(catalog, files)] };
 }
 
 /** An earlier output that lies in a folder of inputs is none of them. */
@@ -154,6 +174,7 @@ export async function importInputs(options: ImportOptions): Promise<ImportReport
       batch: config.batch,
       signal,
       describe: true,
+      upgrade: options.upgrade,
       onProgress: (done, total) => onProgress?.({ stage: "Importing", done, total, note: "" }),
     });
     session.reportFailure();

@@ -3,6 +3,8 @@ import { testSuiteOf } from "../../cases/admit.ts";
 import type { Case } from "../../cases/case.ts";
 import { describeResult } from "../../cases/describe.ts";
 import { passes, runProgram } from "../../cases/execution.ts";
+import { withJudgeImports } from "../../cases/faithfulness.ts";
+import { setupText } from "../../cases/files.ts";
 import { shorten, unixLines } from "../../core/text.ts";
 import type { Check } from "../../engine/checks.ts";
 import type { Writer } from "../../engine/refine.ts";
@@ -11,7 +13,7 @@ import { definedName, flatten, outline } from "../../python/outline.ts";
 import { tokenize } from "../../python/program.ts";
 import type { Sandbox, Test, TestResult } from "../../sandbox/sandbox.ts";
 import { askAuthor, type CompletionJob, orNone } from "./author.ts";
-import { answered, asStated, confirmed, examplesIn, readsInput } from "./examples.ts";
+import { answered, asStated, type CorrectProgram, confirmed, examplesIn, readsInput } from "./examples.ts";
 import { withOrigins } from "./fields.ts";
 
 /** The case's `correct_code` is the task's solution, and its `tests` are the statement's examples. */
@@ -19,12 +21,16 @@ interface Context {
   kase: Case;
   sandbox: Sandbox;
 }
+/** The same, as far as making tests needs it. */
+interface Making {
+  kase: CorrectProgram & Pick<Case, "tests">;
+  sandbox: Sandbox;
+}
 interface Inputs {
-  difference: string;
   inputs: string[];
 }
 
-const LEAST_TESTS = 3;
+export const LEAST_TESTS = 3;
 
 const INPUT_KINDS = {
   call: `Each input is one Python expression that calls the solution with literal arguments, such as \`total([1, 2], "a")\` \
@@ -35,7 +41,7 @@ collection of those. For a function that changes its argument, write \`(lambda a
 
 const kindOf = (code: string): keyof typeof INPUT_KINDS => (readsInput(code) ? "stdio" : "call");
 
-async function testFor(text: string, { kase, sandbox }: Context): Promise<Test | string> {
+async function testFor(text: string, { kase, sandbox }: Making): Promise<Test | string> {
   const kind = kindOf(kase.correct_code);
   if (kind === "stdio") return answered({ kind, input: `${unixLines(text).replace(/\n$/, "")}\n` }, kase, sandbox);
   const names = flatten(outline(kase.correct_code)).map(definedName);
@@ -46,7 +52,7 @@ async function testFor(text: string, { kase, sandbox }: Context): Promise<Test |
 }
 
 /** The examples and the inputs that make tests, and a sentence for each input that makes none. */
-async function testsFrom({ inputs }: Inputs, context: Context): Promise<{ tests: Test[]; faults: string[] }> {
+export async function testsFrom({ inputs }: Inputs, context: Making): Promise<{ tests: Test[]; faults: string[] }> {
   const tests = [...context.kase.tests];
   const faults: string[] = [];
   for (const input of inputs) {
@@ -57,14 +63,15 @@ async function testsFrom({ inputs }: Inputs, context: Context): Promise<{ tests:
   return { tests, faults };
 }
 
+export function tooFewTests({ tests, faults }: { tests: Test[]; faults: string[] }): string[] {
+  if (tests.length >= LEAST_TESTS) return [];
+  return [`At least ${LEAST_TESTS} different inputs must run on the solution.`, ...faults.slice(0, 3)];
+}
+
 const enoughTests: Check<Inputs, Context> = {
   name: "tests_run",
-  version: 1,
-  async run(draft, context) {
-    const { tests, faults } = await testsFrom(draft, context);
-    if (tests.length >= LEAST_TESTS) return [];
-    return [`At least ${LEAST_TESTS} different inputs must run on the solution.`, ...faults.slice(0, 3)];
-  },
+  version: 2,
+  run: async (draft, context) => tooFewTests(await testsFrom(draft, context)),
 };
 
 const showsTheBug: Check<Inputs, Context> = {
@@ -86,7 +93,7 @@ export const testAuthor: Writer<Inputs, Context> = {
   checks: [enoughTests, showsTheBug],
   fill: ({ kase }) => ({
     problem: kase.problem,
-    setup: orNone(kase.setup),
+    setup: orNone(setupText(kase)),
     correct_code: kase.correct_code,
     buggy_code: kase.buggy_code,
     input_kind: INPUT_KINDS[kindOf(kase.correct_code)],
@@ -95,14 +102,21 @@ export const testAuthor: Writer<Inputs, Context> = {
 
 /** Without a `solution`, the examples are taken at their word. */
 export async function withExamples(kase: Case, solution: string, sandbox: Sandbox): Promise<Case> {
-  const { examples, setup } = await examplesIn(kase.problem, solution || kase.buggy_code, kase.setup, sandbox);
+  // A solution's own doctests are examples too.
+  const docstrings = solution.match(/("""|''').*?\1/gs)?.map((quoted) => quoted.slice(3, -3)) ?? [];
+  const doctests = docstrings.filter((docstring) => docstring.includes(">>> ") && !kase.problem.includes(docstring));
+  const text = [kase.problem, ...doctests].join("\n\n");
+  const { examples, setup } = await examplesIn(text, solution || kase.buggy_code, kase.setup, sandbox);
   const tests: Test[] = [];
   for (const example of examples) {
     const test = solution
-      ? await confirmed(example, { setup, correct_code: solution }, sandbox)
+      ? await confirmed(example, { ...kase, setup, correct_code: solution }, sandbox)
       : asStated(example, setup);
     if (test) tests.push(test);
   }
+  const imported = solution && tests.length < examples.length && withJudgeImports(kase, solution);
+  const retried = imported && (await withExamples(imported, solution, sandbox));
+  if (retried && retried.tests.length > tests.length) return retried;
   return withOrigins(
     { ...kase, setup, tests },
     { tests: "derived", ...(setup === kase.setup ? {} : { setup: "derived" }) },
@@ -117,7 +131,7 @@ export async function withTests(draft: Case, solution: string, job: CompletionJo
     if (kase.tests.length > 0) return { status: "accepted", value: kase };
     return rejectedFor(
       "has-tests",
-      "it has no tests, no usable example, and no correct program to make them from. Add either.",
+      "it has no tests, no usable example, and no correct program to make them from. Add either, or give --model, and a model writes both.",
     );
   }
   const executed = { "tests.expected": "executed" } as const;
