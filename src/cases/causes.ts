@@ -36,7 +36,7 @@ const missingModule = ({ message }: TestResult): string | undefined =>
   /^(?:ModuleNotFound|Import)Error: (?:No module named|The module) '(\w+)[\w.]*'/.exec(message)?.[1];
 
 /** A Python program with one habit from another language has a bug, and is not this. */
-export const isOtherLanguage = (code: string, { verdict }: TestResult): boolean =>
+export const failsAsOtherLanguage = (code: string, { verdict }: TestResult): boolean =>
   verdict === "syntax" && OTHER_LANGUAGE.test(code) && /[;}]\s*$/.test(code) && !/^\s*def /m.test(code);
 
 /** What the sandbox lacks, and the student's own Python may well have had. Then the failure says nothing of a bug. */
@@ -60,7 +60,7 @@ export const NARROW_SIZES: Cause = {
 
 /** Why a program that is meant to be correct fails a test. */
 export function causeOf(code: string, result: TestResult, runtime: Runtime): Cause | undefined {
-  if (isOtherLanguage(code, result)) return ONLY_PYTHON;
+  if (failsAsOtherLanguage(code, result)) return ONLY_PYTHON;
   const module = missingModule(result);
   const file = /^FileNotFoundError: .*: '(.+)'$/.exec(result.message)?.[1];
   const name = /^NameError: name '(.+?)' is not defined/.exec(result.message)?.[1];

@@ -3,7 +3,7 @@ import { shorten } from "../core/text.ts";
 import { judgeImports } from "../python/judge-imports.ts";
 import type { Sandbox, TestResult } from "../sandbox/sandbox.ts";
 import type { AdmittedCase, Case } from "./case.ts";
-import { type Cause, isOtherLanguage, NARROW_SIZES, ONLY_PYTHON, type Refusal, sandboxCause } from "./causes.ts";
+import { type Cause, failsAsOtherLanguage, NARROW_SIZES, ONLY_PYTHON, type Refusal, sandboxCause } from "./causes.ts";
 import { isPass, runProgram, type TestSuite } from "./execution.ts";
 
 const WIDE_MAXSIZE = '__import__("sys").maxsize = 2**63 - 1\n';
@@ -22,7 +22,7 @@ export async function failsByMaxsize(suite: TestSuite, code: string, sandbox: Sa
 export async function unfaithfulFailure(kase: AdmittedCase, sandbox: Sandbox): Promise<Refusal | undefined> {
   const because = (what: string, { check, remedy }: Cause) => ({ check, reason: `the buggy code ${what}. ${remedy}` });
   for (const result of kase.evidence.failure.results) {
-    if (isOtherLanguage(kase.buggy_code, result)) return because("is in another language", ONLY_PYTHON);
+    if (failsAsOtherLanguage(kase.buggy_code, result)) return because("is in another language", ONLY_PYTHON);
     const cause = sandboxCause(result, sandbox.runtime);
     if (cause) return because(`may be right, but stops here (${shorten(result.message, 200)})`, cause);
   }
