@@ -96,7 +96,10 @@ export function createPeople(isTaskWord: (key: string) => boolean): People {
 
   function addFileName(name: string): void {
     const isPartOfName = ({ key }: FoldedWord): boolean => key.length > 1 && (isAlsoName(key) || !isOrdinary(key));
-    const stem = name.replace(/\.(py|ipynb|txt|zip)$/i, "");
+    const stem = name.replace(
+      /\.(py|ipynb|txt|md|zip|tar|gz|tgz|rar|7z|pdf|docx?|java|cpp|cs|js|ts|rb|go|rs|kt|php|html|csv|json)$/i,
+      "",
+    );
     addEntry(stem.includes("@") ? stem.replace(/_/g, " ") : stem, isPartOfName);
   }
 

@@ -37,7 +37,7 @@ const NOT_NAMES = `
   typo university unknown untitled up updated us use used user uses using utils value values variable version very was we
   wednesday week were what when where which while who why wikipedia with without work worked working works world
   wrong yes you your youtube zero zip
-  com docs edu http https net org www
+  assignsubmission com docs edu http https net org www
   al bien con ejercicio el en entrega es funcion lista los mal nadie ninguno para por practica programa que tarea un una y
   aufgabe avec devoir et exercice mit und`;
 
