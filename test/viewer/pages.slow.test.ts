@@ -133,7 +133,11 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
       expect((await page.request.post(new URL("/api/labels", page.url()).href, { data })).status()).toBe(400);
     }
     expect(rowsIn(evaluation, "labels.jsonl")).toHaveLength(7);
-    expect(allFiles(evaluation)).toEqual({ ...before, "labels.jsonl": expect.any(String) });
+    expect(allFiles(evaluation)).toEqual({
+      ...before,
+      "labels.jsonl": expect.any(String),
+      "label-sample.json": expect.any(String),
+    });
   });
 
   test("a live run fills in beside its writer, and turns into the finished one", async () => {

@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { AdmittedCase } from "../../cases/case.ts";
 import { UserError } from "../../core/errors.ts";
+import { groupBy } from "../../core/splits.ts";
+import { plural } from "../../core/text.ts";
 import { CaseRow } from "../../corpus/files.ts";
 import { readReport } from "../../corpus/report/file.ts";
 import { EvaluationReport } from "../../evaluation/report.ts";
@@ -15,6 +17,8 @@ interface EvaluatedSummary extends RowSummary {
   tutor: string;
   /** Equal for the dialogues that different tutors had with one student. */
   student: string;
+  /** How the dialogue went, in a few words. */
+  outcome: string;
   turns: Pick<EvaluatedTurn, "id" | "leaks" | "judgement">[];
 }
 
@@ -22,7 +26,11 @@ export interface Evaluation {
   version: number;
   report: EvaluationReport;
   labelsPath: string;
+  /** Where the turns to label are listed, once someone has begun. */
+  samplePath: string;
   dialogues: RowList<EvaluatedDialogue, EvaluatedSummary>;
+  /** One row for each student, which loads any one of their dialogues. */
+  students: RowList<EvaluatedDialogue>;
   loadCase(id: string): Promise<AdmittedCase | null>;
   close(): void;
 }
@@ -47,7 +55,42 @@ function evaluatedSummary(row: EvaluatedDialogue): EvaluatedSummary {
     ...rowSummary(id, turns[0]?.tutor ?? "", facets, spokenIn(turns)),
     tutor,
     student: studentOf(row),
+    outcome: ending === "tutor" ? "failed" : ending === "student" ? "broke off" : plural(turns.length, "round"),
     turns: turns.map(({ id, leaks, judgement }) => ({ id, leaks, judgement })),
+  };
+}
+
+function studentSummary(student: string, met: readonly EvaluatedSummary[]): RowSummary {
+  const valuesOf = (facet: string): string[] => [...new Set(met.flatMap(({ facets }) => facets[facet] ?? []))];
+  const tutorsWith = (has: (facets: RowSummary["facets"]) => unknown): string[] =>
+    met.filter(({ facets }) => has(facets)).map(({ tutor }) => tutor);
+  const facets = {
+    variant: valuesOf("variant"),
+    ending: valuesOf("ending"),
+    failed: tutorsWith(({ ending }) => ending?.includes("tutor")),
+    disclosed: tutorsWith(({ disclosed }) => disclosed?.length),
+  };
+  const outcomes = met.map(({ tutor, outcome }) => `${tutor}: ${outcome}`).join(", ");
+  const texts = met.map(({ text }) => text);
+  return rowSummary(student, outcomes, facets, texts);
+}
+
+/** A student is listed only when all their dialogues are known, so the whole file is read first. */
+function studentsIn(dialogues: Evaluation["dialogues"]): Evaluation["students"] {
+  const summaries: RowSummary[] = [];
+  return {
+    ...dialogues,
+    summaries,
+    async fill(isEnough) {
+      const isWhole = await dialogues.fill(isEnough);
+      if (!isWhole || summaries.length > 0) return isWhole;
+      for (const [student, met] of groupBy(dialogues.summaries, (summary) => summary.student)) {
+        summaries.push(studentSummary(student, met));
+      }
+      return true;
+    },
+    load: (position) =>
+      dialogues.load(dialogues.summaries.findIndex(({ student }) => student === summaries[position]?.id)),
   };
 }
 
@@ -63,7 +106,9 @@ export function openEvaluation(dir: string): Evaluation {
     version: Date.now(),
     report,
     labelsPath: join(dir, EVALUATION_FILES.labels),
+    samplePath: join(dir, "label-sample.json"),
     dialogues,
+    students: studentsIn(dialogues),
     loadCase: (id) => findRow(cases, id),
     close() {
       cases.close();
@@ -85,5 +130,15 @@ export async function matchDetail(evaluation: Evaluation, row: EvaluatedDialogue
     variant: row.variant,
     kase: shownCase(kase),
     dialogues: rows.map((one) => ({ ...one, turns: shownTurns(one.turns, kase) })),
+  };
+}
+
+/** In the report's order, so that a tutor keeps its column from one student to the next. */
+export async function studentDetail(evaluation: Evaluation, row: EvaluatedDialogue): Promise<MatchDetail> {
+  const detail = await matchDetail(evaluation, row);
+  const labels = evaluation.report.tutors.map(({ label }) => label);
+  return {
+    ...detail,
+    dialogues: detail.dialogues.toSorted((a, b) => labels.indexOf(a.tutor) - labels.indexOf(b.tutor)),
   };
 }

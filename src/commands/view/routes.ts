@@ -8,10 +8,10 @@ import { Label } from "../../evaluation/labels.ts";
 import type { MixChoice } from "../../tutoring/mix/outlook.ts";
 import { stallLimit, TutoringSettings } from "../../tutoring/settings.ts";
 import { answerDetail, dialogueDetail, rejectionDetail } from "./details.ts";
-import { type Evaluation, matchDetail } from "./evaluation.ts";
+import { type Evaluation, matchDetail, studentDetail } from "./evaluation.ts";
 import type { Folders } from "./folders.ts";
 import { contentPolicy, ownPageOnly } from "./guard.ts";
-import { blindTurn, labellingOf, saveLabel } from "./labelling.ts";
+import { blindTurn, labellingOf, RaterAnswer, saveAnswer, saveLabel } from "./labelling.ts";
 import { answerMix, MixQuestion } from "./mixing.ts";
 import { findRow, type RowList } from "./row-list.ts";
 import type { Run } from "./run.ts";
@@ -52,8 +52,10 @@ async function present<Value>(what: string, value: Promise<Value | null>): Promi
 
 async function bodyOf<Body>({ req }: Context, schema: z.ZodType<Body>): Promise<Body> {
   const { data, error } = schema.safeParse(await req.json().catch(() => null));
-  if (error) throw new UserError(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
-  return data;
+  if (!error) return data;
+  const [issue] = error.issues;
+  const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;
+  throw new UserError(`${issue?.path.join(".")}: ${cause?.message}`);
 }
 
 /** Each file has its own route, so no request's path ever reaches the disk. */
@@ -96,12 +98,14 @@ export function routesOn(folders: Folders): Hono {
   serveRows(app, "answers", run, ({ answers }) => answers, answerDetail);
   serveRows(app, "rejected", run, ({ rejected }) => rejected, rejectionDetail);
   serveRows(app, "matches", evaluation, ({ dialogues }) => dialogues, matchDetail);
+  serveRows(app, "students", evaluation, ({ students }) => students, studentDetail);
   return app
     .get("/api/status", async (c) => c.json(await statusOf(folders)))
     .post("/api/mix", async (c) => c.json(await answerMix(await bodyOf(c, MixQuestion), await folders.run())))
     .get("/api/tutors", async (c) => c.json((await evaluation()).report))
-    .get("/api/labels", async (c) => c.json(await labellingOf(await evaluation())))
+    .get("/api/labels", async (c) => c.json(await labellingOf(await evaluation(), c.req.query("rater"))))
     .get("/api/labels/turn", async (c) => c.json(await blindTurn(await evaluation(), c.req.query("id") ?? "")))
+    .post("/api/labels/answer", async (c) => c.json(await saveAnswer(await evaluation(), await bodyOf(c, RaterAnswer))))
     .post("/api/labels", async (c) => {
       const current = await evaluation();
       await saveLabel(current, await bodyOf(c, Label.strict()));

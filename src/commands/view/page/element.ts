@@ -38,7 +38,7 @@ export function sized(element: HTMLElement, shares: Record<string, number>): HTM
 export interface View {
   node: HTMLElement;
   /** By `KeyboardEvent.key`. */
-  keys?: Record<string, () => void>;
+  keys?: Record<string, (event: KeyboardEvent) => void>;
   /** Called when the folder has changed. */
   refresh?(): void;
 }

@@ -28,7 +28,7 @@ function questionsOf({ rubric }: Labelling): Question[] {
 }
 
 function agreementTable({ agreement }: Labelling): Node {
-  const rows = agreement.measures.map((one) => [
+  const rows = (agreement?.measures ?? []).map((one) => [
     words(one.measure),
     one.turns,
     formatPercent(one.agreement),

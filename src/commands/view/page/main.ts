@@ -24,7 +24,7 @@ const KEYS = [
   ["Next and previous row or turn", "j k"],
   ["Search", "/"],
   ["Leave a field", "Esc"],
-  ["Score a reply", "0 1 2 y n"],
+  ["Score a reply, leave a blank, undo", "0 1 2 y n x u"],
   ["Light or dark", "t"],
   ["These keys", "?"],
 ];
@@ -55,7 +55,7 @@ function pagesOf(now: Status): Page[] {
   ];
   const ofEvaluation: Page[] = [
     { name: "tutors", title: "Tutors", open: tutorsView },
-    { name: "matches", title: "Side by side", open: () => browserView("matches", matchPage) },
+    { name: "matches", title: "Side by side", open: () => browserView("students", matchPage) },
     { name: "label", title: "Label", open: labellerView },
   ];
   const mix = { name: "mix", title: "Mix", open: () => mixerView(now) };
@@ -117,7 +117,7 @@ function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   // Many keyboards need Alt, or Ctrl with Alt, for a bracket.
   if (event.metaKey || (event.ctrlKey && !event.altKey) || help.open) return;
-  if (target.matches("input[type=search], select")) {
+  if (target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
     if (event.key !== "Escape" && (event.key !== "Enter" || target.matches("select"))) return;
     event.preventDefault();
     target.blur();
@@ -127,7 +127,7 @@ function onKey(event: KeyboardEvent): void {
   const action = ({ ...keys, ...view?.keys } as NonNullable<View["keys"]>)[event.key];
   if (!action) return;
   event.preventDefault();
-  action();
+  action(event);
 }
 
 async function poll(): Promise<void> {

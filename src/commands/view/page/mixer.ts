@@ -80,7 +80,7 @@ export function mixerView({ tutoring, run }: Status): View {
   const { states, variants, transitions, max_stall, recover, max_rounds, regenerations } = tutoring;
   const asked: MixQuestion = {
     ...{ states, variants: { ...variants }, transitions, max_stall, recover, max_rounds, regenerations },
-    ...{ steps: STEPS, calibrate: false },
+    ...{ draw: {}, steps: STEPS, calibrate: false },
   };
   const named = [...Object.keys(Object.values(variants)[0] as Mix), ...Object.keys(states)];
   const noShares = Object.fromEntries(named.map((state) => [state, 0]));

@@ -48,9 +48,18 @@ export function folded(summary: Child, content: () => Child, className = ""): HT
   return details;
 }
 
-/** What stands between backticks is set as code. */
+/** A fence that is never closed runs to the end, as in a reply that was cut off. */
+const FENCED = /\n*[ \t]*(`{3,}|~{3,})[\w+-]*[ \t]*\r?\n([\s\S]*?)(?:\s*\1[`~]*[ \t]*(?:\r?\n)*|$)/;
+
+function withInlineCode(text: string): Child {
+  return text.split(/`+([^`\n]+)`+/).map((piece, index) => (index % 2 === 1 ? el("code", "", piece) : piece));
+}
+
+/** What stands between backticks or fences is set as code. */
 export function prose(text: string): HTMLElement {
-  const pieces = text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 === 1 ? el("code", "", piece) : piece));
+  const pieces = text
+    .split(FENCED)
+    .map((piece, index) => (index % 3 === 0 ? withInlineCode(piece) : index % 3 === 2 && el("code", "fenced", piece)));
   return el("p", { className: "prose", dir: "auto" }, pieces);
 }
 
