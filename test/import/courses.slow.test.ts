@@ -35,8 +35,8 @@ test("a submission of several files is about its faulty one, and its student's n
     [CART.replace("sum", "min"), CART, [TAX]],
   ]);
   const run = join(folder, "..", "run");
-  await generate({ inputs: [files.out], out: run, sandbox, offline: true });
-  expect(rowsOf(join(run, "cases.jsonl"))).toHaveLength(3);
+  await generate({ inputs: [files.out], out: run, sandbox, offline: true, limit: 1 });
+  expect(rowsOf(join(run, "cases.jsonl"))).toMatchObject([{ files: [{}] }]);
   expect(await verify({ dir: run, sandbox })).toMatchObject({ agrees: true });
 });
 

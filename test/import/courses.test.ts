@@ -69,6 +69,22 @@ describe("an assignment's folder", () => {
     expect(drafts).toMatchObject([{ problem: "", tests: [{ kind: "stdio", input: "1\n", expected: "2\n" }] }]);
   });
 
+  test("a test in a folder finds data from its own place, and a solution's doctests are handed over", async () => {
+    const check = "assert open(join(dirname(__file__), '..', 'data', 'a.txt'))\n";
+    const docstring = '"""\n    >>> triple(1)\n    3\n    """';
+    const { cases } = await read(
+      folderOf({
+        ...{ "a/solution.py": RIGHT, "a/tests/test_it.py": check, "a/data/a.txt": "1" },
+        "b/solution.py": RIGHT.replace("return", `${docstring}\n    return`),
+      }),
+    );
+    expect(cases[0].draft.files.map(({ name }) => name)).toEqual(["data/a.txt", "tests/.keep"]);
+    expect(cases.map(({ testFiles }) => testFiles.files[0].code)).toEqual([
+      check.replace("__file__", '"tests/test_it.py"'),
+      `def examples():\n    ${docstring}\n`,
+    ]);
+  });
+
   test("a statement and programs are enough", async () => {
     const { drafts, notes } = await read(folderOf({ "task.md": STATEMENT, "ann.py": WRONG, "bo.py": WORSE }));
     expect(drafts).toMatchObject([WRONG, WORSE].map((buggy_code) => ({ buggy_code, reference: "", tests: [] })));

@@ -10,26 +10,28 @@ import { passedOverNote } from "./accounting.ts";
 import { attemptOf } from "./attempts.ts";
 import { pathsInUse } from "./data-files.ts";
 import { type Materials, readMaterials } from "./materials.ts";
-import { isArchive, isOtherLanguage, isProgram, roleOfFolders, stemOf } from "./names.ts";
+import { isArchive, isNotPython, isProgram, roleOfFolders, stemOf } from "./names.ts";
 import { isMetadata, readMetadata, recordFinder, type SubmissionRecord, timeOrder } from "./platform-metadata.ts";
-import { definitionsIn, doctestsIn, type Program, readProgramFile, sharedDefinitions } from "./programs.ts";
+import { definitionsIn, doctestsIn, type ProgramFile, readProgramFile, sharedDefinitions } from "./programs.ts";
 import { layoutOf } from "./project.ts";
 import { isTable, readSubmissionTable } from "./submission-tables.ts";
-import { type Attempt, groupSubmissions, type Submission } from "./submissions.ts";
+import { type Attempt, groupSubmissions, type HandedIn } from "./submissions.ts";
 import { listedTests } from "./test-lists.ts";
 
-/** An assignment with the teacher's part read. */
-export interface Assignment {
+/** What is no student's in an assignment. */
+export interface TeachersPart {
   folder: Place;
   materials: Materials;
   data: WorkspaceFile[];
 }
 
+const OWN_PATH = /(?<![.\w"'])__file__\b/g;
+
 const isStudents = ({ path }: Entry): boolean => roleOfFolders(path) === "submissions";
 
 /** A notebook's checking cells are tests too and, where there are no others, the solution's doctests. */
 function testsOf({ testFiles, solution, starters, modules, stdio }: Materials): Pick<FoundCase, "testFiles"> {
-  const isShared = ({ path }: Program): boolean => stemOf(path) === "conftest";
+  const isShared = ({ path }: ProgramFile): boolean => stemOf(path) === "conftest";
   const files: PythonFile[] = testFiles
     .filter((file) => !isShared(file))
     .map(({ path, code, checks }) => ({ name: posix.basename(path), code: code + checks }));
@@ -48,7 +50,7 @@ export async function readTeachersPart(
   entries: Entry[],
   used: Set<string>,
   hasStudentsApart: boolean,
-): Promise<Assignment> {
+): Promise<TeachersPart> {
   const materials = await readMaterials(entries, hasStudentsApart);
   const { solution, modules, starters, testFiles, stdio, setup, problem, others } = materials;
   for (const entry of entries) if (!others.includes(entry)) used.add(entry.path);
@@ -69,12 +71,19 @@ export async function readTeachersPart(
     if (listed.length > 0) used.add(entry.path);
     stdio.push(...listed);
   }
+  // Tests are run from the top folder, so one that looks for data from its own place is told where that was.
+  for (const file of testFiles.filter(
+    ({ path, code }) => data.size > 0 && path.includes("/") && code.search(OWN_PATH) >= 0,
+  )) {
+    file.code = file.code.replace(OWN_PATH, () => JSON.stringify(file.path));
+    data.set(`${posix.dirname(file.path)}/.keep`, "");
+  }
   return { folder, materials, data: [...data].map(([name, content]) => ({ name, content })) };
 }
 
 /** A case for each attempt. With none, the solution, for bugs to be injected into. */
 export async function* casesOf(
-  { folder, materials, data }: Assignment,
+  { folder, materials, data }: TeachersPart,
   attempts: readonly Attempt[],
   { savePool, settings }: ReadOptions,
 ): AsyncGenerator<Found> {
@@ -111,8 +120,8 @@ export async function* casesOf(
 }
 
 /** Throws an InputFault for a file that a student handed in, and that can be no case. */
-export async function readStudentFile(entry: Entry): Promise<Program> {
-  if (isOtherLanguage(entry.path))
+export async function readStudentFile(entry: Entry): Promise<ProgramFile> {
+  if (isNotPython(entry.path))
     throw new InputFault(`it is a ${posix.extname(entry.path)} file, and only Python is supported.`);
   if (isArchive(entry.path)) throw new InputFault("it is an archive. Unpack it, and import again.");
   const program = await readProgramFile(entry);
@@ -121,7 +130,7 @@ export async function readStudentFile(entry: Entry): Promise<Program> {
   return program;
 }
 
-function attemptsOf(submissions: readonly Submission[], records: readonly SubmissionRecord[]): Attempt[] {
+function attemptsOf(submissions: readonly HandedIn[], records: readonly SubmissionRecord[]): Attempt[] {
   const recordFor = recordFinder(records);
   return submissions.map((submission) => {
     const { path } = submission.main;
@@ -144,7 +153,7 @@ export async function* readAssignment(folder: Place, entries: Entry[], reading: 
     ({ path }) => isProgram(path) && roleOfFolders(path) === undefined && !/^(__init__|setup)$/.test(stemOf(path)),
   );
 
-  const files: Program[] = [];
+  const files: ProgramFile[] = [];
   const records: SubmissionRecord[] = [];
   const inTables: Attempt[] = [];
   for (const { path, place } of entries.filter((entry) => isTable(entry.path) && !used.has(entry.path))) {
@@ -157,7 +166,7 @@ export async function* readAssignment(folder: Place, entries: Entry[], reading: 
   }
   for (const entry of entries.filter(({ path }) => !used.has(path))) {
     const { path, place } = entry;
-    const isHandedIn = isStudents(entry) && (isProgram(path) || isOtherLanguage(path) || isArchive(path));
+    const isHandedIn = isStudents(entry) && (isProgram(path) || isNotPython(path) || isArchive(path));
     if (!isHandedIn && !strays.includes(entry) && !isMetadata(path)) continue;
     const faults = await orFault(place.name, "", async () => {
       if (isMetadata(path)) {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { CANVAS, wordsOf } from "./names.ts";
+import { CANVAS, nameWords } from "./names.ts";
 
 const ORDINALS = ["first", "second", "third", "fourth"];
 const LAST = "final|fixed|resubmit(ted)?|resubmission|resub|revised|corrected|latest|new";
@@ -26,7 +26,7 @@ export function attemptOf(path: string): { student: string; order: string } {
     .replace(/\.\w+$/, "")
     .split("/")
     .map((part, depth) =>
-      wordsOf(part)
+      nameWords(part)
         .replace(MARK, take)
         // Right under the folder of submissions a number is a student, and under a student's folder an attempt.
         .replace(/^(submission )?\d{1,2}$/, (number) => (depth > 1 ? take(number) : number))

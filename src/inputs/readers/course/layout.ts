@@ -3,7 +3,7 @@ import { type Entry, type FolderContents, inside, list } from "../files.ts";
 import type { Place } from "../found.ts";
 import {
   folderRole,
-  isOtherLanguage,
+  isNotPython,
   isProgram,
   isProse,
   isSolutionName,
@@ -15,7 +15,7 @@ import {
 } from "./names.ts";
 import { GRADESCOPE_METADATA } from "./platform-metadata.ts";
 
-const isCode = (path: string): boolean => isProgram(path) || isOtherLanguage(path);
+const isCode = (path: string): boolean => isProgram(path) || isNotPython(path);
 const isStatement = (path: string): boolean =>
   (isProse(path) || /\.(pdf|docx?)$/i.test(path)) && statementRank(path) >= 0;
 

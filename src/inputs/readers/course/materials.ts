@@ -4,7 +4,7 @@ import { type Entry, readText, trimCode } from "../files.ts";
 import { InputFault } from "../found.ts";
 import {
   folderRole,
-  isOtherLanguage,
+  isNotPython,
   isProgram,
   isProse,
   isSolutionName,
@@ -25,7 +25,7 @@ import {
   importsIn,
   isImported,
   isStub,
-  type Program,
+  type ProgramFile,
   readProgramFile,
   sharedDefinitions,
 } from "./programs.ts";
@@ -36,11 +36,11 @@ export interface Materials {
   problem: string;
   setup: string;
   /** Its main file comes first. Empty if there is no solution. */
-  solution: Program[];
+  solution: ProgramFile[];
   /** Modules that the solution, the starter code or the tests import. */
-  modules: Program[];
-  starters: Program[];
-  testFiles: Program[];
+  modules: ProgramFile[];
+  starters: ProgramFile[];
+  testFiles: ProgramFile[];
   stdio: Test[];
   /** What is none of these, with its path in the assignment. */
   others: Entry[];
@@ -51,7 +51,7 @@ export interface Materials {
 const SETUP = "setup.py";
 const MAIN = /^(main|__main__|app|run|program|solution)$/i;
 const TOOL = /grad|^(run|make|gen|build)|util|help/i;
-const codeOf = (programs: readonly Program[]): string => programs.map(({ code }) => code).join("\n");
+const codeOf = (programs: readonly ProgramFile[]): string => programs.map(({ code }) => code).join("\n");
 const without = <Item>(items: readonly Item[], taken: readonly unknown[]): Item[] =>
   items.filter((item) => !taken.includes(item));
 
@@ -65,7 +65,7 @@ function roleOf({ path }: Entry): Role | undefined {
 }
 
 /** Without the folders above it that no import names: "solution/shop/cart.py" is "shop/cart.py". */
-function importable(program: Program, imports: readonly string[]): Program {
+function importable(program: ProgramFile, imports: readonly string[]): ProgramFile {
   const parts = asPythonName(program.path).split("/");
   const isPackage = (part: string): boolean =>
     imports.includes(part) && !/^(solution|starter)$/.test(folderRole(part) ?? "");
@@ -76,13 +76,14 @@ function importable(program: Program, imports: readonly string[]): Program {
 }
 
 /** The main file first, and then the files that belong with it. A second solution of the same task is left out. */
-function mainFirst(files: readonly Program[], tested: readonly string[]): Program[] {
-  const isImportedByAnother = (file: Program): boolean => importedBy(codeOf(without(files, [file])), [file]).length > 0;
-  const rank = (file: Program): number =>
+function mainFirst(files: readonly ProgramFile[], tested: readonly string[]): ProgramFile[] {
+  const isImportedByAnother = (file: ProgramFile): boolean =>
+    importedBy(codeOf(without(files, [file])), [file]).length > 0;
+  const rank = (file: ProgramFile): number =>
     4 * Number(file.code === "") +
     2 * Number(isImportedByAnother(file)) +
     Number(!isImported(file.path, tested) && !MAIN.test(stemOf(file.path)));
-  const kept: Program[] = [];
+  const kept: ProgramFile[] = [];
   for (const file of files.toSorted((a, b) => rank(a) - rank(b) || a.path.length - b.path.length)) {
     const isAlternative = sharedDefinitions(file.code, definitionsIn(codeOf(kept))) > 0;
     const isNeeded = isImportedByAnother(file) || (isImported(file.path, tested) && !isAlternative);
@@ -115,19 +116,19 @@ export async function readMaterials(entries: readonly Entry[], hasStudentsApart:
   const guesses: string[] = [];
   const setupFile = entries.find(({ path }) => path === SETUP);
   const setup = setupFile ? trimCode(await readText(setupFile.place)) : "";
-  const programs: Program[] = [];
+  const programs: ProgramFile[] = [];
   for (const entry of entries.filter((one) => one !== setupFile && (isProgram(one.path) || isTestName(one.path)))) {
     // A file with no role may be a student's, whose fault is reported when it is read as that.
     const read = readProgramFile(entry);
     const program = await (roleOf(entry) ? read : read.catch(() => null));
     if (program) programs.push(program);
   }
-  const isTestsHelper = (file: Program): boolean =>
+  const isTestsHelper = (file: ProgramFile): boolean =>
     isTestName(file.path) && !/^\s*def test/m.test(file.code) && importedBy(codeOf(programs), [file]).length > 0;
-  const withRole = (role: Role | undefined): Program[] =>
+  const withRole = (role: Role | undefined): ProgramFile[] =>
     programs.filter((program) => (isTestsHelper(program) ? undefined : roleOf(program)) === role);
-  const isTestRunner = ({ path, code }: Program): boolean => /^run/i.test(stemOf(path)) && !holdsTests(code);
-  const isUnnamedTest = ({ path, code }: Program): boolean =>
+  const isTestRunner = ({ path, code }: ProgramFile): boolean => /^run/i.test(stemOf(path)) && !holdsTests(code);
+  const isUnnamedTest = ({ path, code }: ProgramFile): boolean =>
     /(^|\/)conftest\.py$/.test(path) ||
     (holdsTests(code) &&
       !isImported(path, importsIn(codeOf(programs))) &&
@@ -140,8 +141,8 @@ export async function readMaterials(entries: readonly Entry[], hasStudentsApart:
   let unnamed = without(withRole(undefined), testFiles);
 
   let solution = mainFirst(withRole("solution"), tested);
-  const isAtHand = ({ path }: Program): boolean => !path.includes("/") || /^(src|lib|code)\//.test(path);
-  const isTheTask = (file: Program): boolean =>
+  const isAtHand = ({ path }: ProgramFile): boolean => !path.includes("/") || /^(src|lib|code)\//.test(path);
+  const isTheTask = (file: ProgramFile): boolean =>
     isAtHand(file) && (isImported(file.path, tested) || /^\s*>>> /m.test(file.code));
   const stubs = unnamed.filter(
     (file) => isAtHand(file) && isStub(file.code) && (isTheTask(file) || solution.length > 0),
@@ -161,20 +162,20 @@ export async function readMaterials(entries: readonly Entry[], hasStudentsApart:
     solution = mainFirst(isAlone ? loose : loose.filter(isTheTask), tested);
     if (solution[0]) guesses.push(`${solution[0].path} was taken as the solution`);
   }
-  const foreign = entries.find(({ path }) => isOtherLanguage(path) && roleOf({ path } as Entry) === "solution");
+  const foreign = entries.find(({ path }) => isNotPython(path) && roleOf({ path } as Entry) === "solution");
   if (foreign && solution.length === 0)
     throw new InputFault(`its solution is ${foreign.path}, and only Python is supported.`);
 
   const own = new Set(solution.map(({ path }) => subjectOf(posix.basename(path)) || stemOf(path)));
-  const isSolutionsStub = (file: Program): boolean =>
+  const isSolutionsStub = (file: ProgramFile): boolean =>
     own.has(subjectOf(posix.basename(file.path)) || stemOf(file.path)) ||
     sharedDefinitions(file.code, definitionsIn(codeOf(solution))) > 0 ||
     isStub(file.code);
   const offered = [...without(unnamed, solution), ...starters.filter((file) => !isSolutionsStub(file))];
   // The tests import the file that students write, which no module of the teacher's may stand in for.
-  const users = (file: Program): Program[] =>
+  const users = (file: ProgramFile): ProgramFile[] =>
     starters.includes(file) ? [...solution, ...starters] : [...solution, ...starters, ...testFiles];
-  const isShared = (file: Program): boolean => importedBy(codeOf(users(file)), [file]).length > 0;
+  const isShared = (file: ProgramFile): boolean => importedBy(codeOf(users(file)), [file]).length > 0;
   const direct = offered.filter(isShared);
   const modules = [...direct, ...importedBy(codeOf(direct), without(offered, direct))];
 
@@ -193,7 +194,7 @@ export async function readMaterials(entries: readonly Entry[], hasStudentsApart:
   const used = [setupFile, statement, ...pairs.flat(), ...solution, ...modules, ...starters, ...testFiles];
   const paths = new Set(used.map((entry) => entry?.path));
   const imports = importsIn(codeOf([...solution, ...modules, ...testFiles]));
-  const renamed = (files: Program[]): Program[] => files.map((file) => importable(file, imports));
+  const renamed = (files: ProgramFile[]): ProgramFile[] => files.map((file) => importable(file, imports));
   return {
     problem,
     setup: /\bsetuptools\b/.test(setup) ? "" : setup,

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 export type Role = "submissions" | "starter" | "tests" | "solution" | "statement" | "data";
 
 /** "HW1_ModelSolution" is "hw 1 model solution". */
-export function wordsOf(name: string): string {
+export function nameWords(name: string): string {
   const spaced = name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").normalize("NFD");
   const words = spaced
     .replace(/\p{M}/gu, "")
@@ -44,7 +44,7 @@ const FOLDERS: [Role, RegExp][] = [
 ];
 
 export function folderRole(name: string): Role | undefined {
-  const words = wordsOf(name);
+  const words = nameWords(name);
   return FOLDERS.find(([, pattern]) => pattern.test(words))?.[0];
 }
 
@@ -61,19 +61,19 @@ export const isProgram = (path: string): boolean => /\.(py|py\.txt|ipynb)$/i.tes
 export const isProse = (path: string): boolean =>
   /\.(md|markdown|txt|rst|tex|adoc|org|html?)$|(^|\/)readme$/i.test(path);
 export const isArchive = (path: string): boolean => /\.(zip|tar|tgz|gz|7z|rar)$/i.test(path);
-export const isOtherLanguage = (path: string): boolean =>
+export const isNotPython = (path: string): boolean =>
   /\.(java|c|cc|cpp|cs|js|ts|rb|go|rs|kt|swift|php|r|m|hs|ml|scala|rkt|scm|jl|lua|pl|sql)$/i.test(path);
 
 export function isTestName(path: string): boolean {
-  const words = wordsOf(stemOf(path));
+  const words = nameWords(stemOf(path));
   if (!isProgram(path)) return /^(tests?|asserts?|doctests?)$/.test(words) && /\.txt$/i.test(path);
   return /^(tests?|asserts?|pruebas?)( |$)|(^| )(unit|doc)?tests?( \d+)?$/.test(words);
 }
 
-export const isStarterName = (path: string): boolean => STARTER.test(wordsOf(stemOf(path)));
+export const isStarterName = (path: string): boolean => STARTER.test(nameWords(stemOf(path)));
 
 export function isSolutionName(path: string): boolean {
-  const words = wordsOf(stemOf(path));
+  const words = nameWords(stemOf(path));
   const isNamed = SOLUTION.test(words) || /^(correct|model|key|instructor|teacher)$|(^| )(ref|key)$/.test(words);
   return isNamed && !isTestName(path) && !isStarterName(path) && !SUBMISSIONS.test(words);
 }
@@ -91,7 +91,7 @@ const STATEMENTS = [
 
 /** How surely a file is the statement: 0 is surest, and -1 says that it is none. */
 export function statementRank(path: string): number {
-  const words = wordsOf(stemOf(path));
+  const words = nameWords(stemOf(path));
   if (NO_STATEMENT.test(words)) return -1;
   const rank = STATEMENTS.findIndex((pattern) => pattern.test(words));
   return rank >= 0 || /\.txt$/i.test(path) ? rank : STATEMENTS.length;
@@ -106,7 +106,7 @@ const ROLE_WORDS = new RegExp(
 
 /** What is left of a name without its role: "hw 1" for "test_hw01.py", "hw1_solution.py" and "HW1". */
 export function subjectOf(name: string): string {
-  return wordsOf(name.replace(/\.[a-z]+$/i, ""))
+  return nameWords(name.replace(/\.[a-z]+$/i, ""))
     .replace(ROLE_WORDS, "")
     .replace(/\b0+(?=\d)/g, "")
     .trim();

@@ -5,7 +5,7 @@ import { readRows } from "../../../core/rows.ts";
 import { isNamingColumn } from "../../privacy/columns.ts";
 import { type Entry, readText } from "../files.ts";
 import { InputFault, type Place } from "../found.ts";
-import { wordsOf } from "./names.ts";
+import { nameWords } from "./names.ts";
 
 export const GRADESCOPE_METADATA = /(^|\/)submission_metadata\.ya?ml$/i;
 
@@ -25,7 +25,7 @@ function leavesOf(value: unknown, column = ""): Leaf[] {
   if (!isFields(value)) return value === null || value === undefined ? [] : [[column, String(value).trim()]];
   // An autograder's results name its tests, and earlier submissions have times of their own.
   return Object.entries(value)
-    .filter(([key]) => !/^(results?|tests|history|previous submissions|assignment|course)$/.test(wordsOf(key)))
+    .filter(([key]) => !/^(results?|tests|history|previous submissions|assignment|course)$/.test(nameWords(key)))
     .flatMap(([key, item]) => leavesOf(item, key));
 }
 
@@ -35,7 +35,7 @@ const TIME_COLUMN = /^(created|submitted)( at| on)?$|time(stamp)?$|date$/;
 export function recordOf(value: unknown, key: string): SubmissionRecord {
   const leaves = leavesOf(value).filter(([, text]) => text !== "");
   const valuesOf = (test: (words: string, text: string) => boolean): string[] =>
-    leaves.filter(([column, text]) => test(wordsOf(column), text)).map(([, text]) => text);
+    leaves.filter(([column, text]) => test(nameWords(column), text)).map(([, text]) => text);
   const [time = ""] = valuesOf((words) => TIME_COLUMN.test(words));
   return {
     people: valuesOf((words, text) => isNamingColumn(words, text) && !PATH_COLUMN.test(words)),
@@ -72,7 +72,7 @@ async function documentRecords({ path, place }: Entry): Promise<SubmissionRecord
 }
 
 export function isMetadata(path: string): boolean {
-  const words = wordsOf(posix.parse(path).name);
+  const words = nameWords(posix.parse(path).name);
   return /\.(csv|tsv|json|ya?ml)$/i.test(path) && /(^| )(meta ?data|meta|manifest|submissions?|info)( |$)/.test(words);
 }
 

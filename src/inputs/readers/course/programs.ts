@@ -4,9 +4,9 @@ import { stemOf } from "./names.ts";
 import { type NotebookParts, readNotebook } from "./notebook.ts";
 
 /** A Python file, or a notebook read as one. */
-export type Program = Entry & NotebookParts;
+export type ProgramFile = Entry & NotebookParts;
 
-export async function readProgramFile(entry: Entry): Promise<Program> {
+export async function readProgramFile(entry: Entry): Promise<ProgramFile> {
   const text = await readText(entry.place);
   const isNotebook = /\.ipynb$/i.test(entry.path) && text.trim() !== "";
   const parts = isNotebook ? readNotebook(text, entry.place.name) : { code: text, checks: "", prose: "" };
@@ -39,7 +39,7 @@ export function isImported(path: string, imports: readonly string[]): boolean {
 }
 
 /** Those of `others` that the code imports, at once or through one another. */
-export function importedBy(code: string, others: readonly Program[]): Program[] {
+export function importedBy(code: string, others: readonly ProgramFile[]): ProgramFile[] {
   const imports = importsIn(code);
   const direct = others.filter(({ path }) => isImported(path, imports));
   if (direct.length === 0) return [];

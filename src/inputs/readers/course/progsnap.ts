@@ -6,9 +6,9 @@ import { type Cells, cellsOf, columnKey, text, trimmed } from "../cells.ts";
 import { type Entry, entriesIn, type FolderContents, inside, list, trimCode } from "../files.ts";
 import { type Found, InputFault, orFault, type Place, type ReadOptions } from "../found.ts";
 import { passedOverNote } from "./accounting.ts";
-import { type Assignment, casesOf, readStudentFile, readTeachersPart } from "./assignment.ts";
-import { isOtherLanguage, isProgram } from "./names.ts";
-import type { Program } from "./programs.ts";
+import { casesOf, readStudentFile, readTeachersPart, type TeachersPart } from "./assignment.ts";
+import { isNotPython, isProgram } from "./names.ts";
+import type { ProgramFile } from "./programs.ts";
 import { type Attempt, groupSubmissions } from "./submissions.ts";
 
 const MAIN_TABLE = "MainTable.csv";
@@ -97,7 +97,7 @@ function filesOfProblem(problem: string, resources: readonly Entry[]): Entry[] {
   });
 }
 
-async function filesOfState(folder: Place, { state }: Event, code: string | undefined): Promise<Program[]> {
+async function filesOfState(folder: Place, { state }: Event, code: string | undefined): Promise<ProgramFile[]> {
   const place = inside(folder, "CodeStates", state);
   if (code) {
     if (JAVA_OR_C.test(code)) throw new InputFault("the program is in another language, and only Python is supported.");
@@ -105,14 +105,14 @@ async function filesOfState(folder: Place, { state }: Event, code: string | unde
   }
   const entries = /^\.*$|(^|[\\/])\.\.([\\/]|$)/.test(state) ? [] : await entriesIn(place, "state/");
   const programs = entries.filter(({ path }) => isProgram(path));
-  const files = programs.length > 0 ? programs : entries.filter(({ path }) => isOtherLanguage(path));
+  const files = programs.length > 0 ? programs : entries.filter(({ path }) => isNotPython(path));
   if (files.length > 0) return Promise.all(files.map(readStudentFile));
   throw new InputFault(
     "CodeStates holds no program for this state. Export the code as a table or as folders: a Git repository isn't read.",
   );
 }
 
-function lacksNote({ materials, folder }: Assignment): string {
+function lacksNote({ materials, folder }: TeachersPart): string {
   const { problem, solution, testFiles, stdio } = materials;
   const parts = { statement: problem.length, tests: testFiles.length + stdio.length, solution: solution.length };
   const lacking = Object.entries(parts).flatMap(([part, size]) => (size === 0 ? [part] : []));

@@ -1,14 +1,14 @@
 import type { Test } from "../../../sandbox/sandbox.ts";
 import { type Entry, readText } from "../files.ts";
 import { InputFault } from "../found.ts";
-import { isProgram, wordsOf } from "./names.ts";
+import { isProgram, nameWords } from "./names.ts";
 
 const INPUT = /^(in|inputs?|stdin|entrada)$/;
 const OUTPUT = /^(out|outputs?|stdout|expected|exp|ans|answer|salida)$/;
 
 /** "tests/1.in" and "tests/1.out" have one key, and so have "inputs/a.txt" and "expected/a.txt". */
 function sideOf({ path }: Entry): { key: string; side: "input" | "output" | undefined } {
-  const words = wordsOf(path).split(" ");
+  const words = nameWords(path).split(" ");
   const isMark = (word: string): boolean => INPUT.test(word) || OUTPUT.test(word);
   const mark = /\.(csv|tsv|json|md)$/i.test(path) || isProgram(path) ? undefined : words.findLast(isMark);
   const key = words.filter((word) => !isMark(word) && word !== "txt").join(" ");

@@ -10,20 +10,20 @@ import {
   importedBy,
   importsIn,
   isImported,
-  type Program,
+  type ProgramFile,
   sharedDefinitions,
 } from "./programs.ts";
 
 /** What a student handed in at one time. */
-export interface Submission {
+export interface HandedIn {
   /** Its main file, with its path in the assignment. */
-  main: Program;
+  main: ProgramFile;
   /** Its other files, by the paths that import them. */
-  modules: Program[];
+  modules: ProgramFile[];
 }
 
 /** A submission, with who made it and when, as far as that is known. */
-export interface Attempt extends Submission {
+export interface Attempt extends HandedIn {
   people: string[];
   student: string;
   /** Sorts one student's attempts. */
@@ -32,7 +32,7 @@ export interface Attempt extends Submission {
 }
 
 /** The folder that a file was handed in as part of, and its path there. */
-function located({ path }: Program, packages: readonly string[]): { folder: string; name: string } {
+function located({ path }: ProgramFile, packages: readonly string[]): { folder: string; name: string } {
   const canvas = CANVAS.exec(posix.basename(path))?.groups;
   if (canvas) return { folder: `${posix.dirname(path)}/${canvas.user}`, name: `${canvas.name}.py` };
   const parts = asPythonName(path).split("/");
@@ -40,7 +40,11 @@ function located({ path }: Program, packages: readonly string[]): { folder: stri
   return { folder: parts.slice(0, first).join("/"), name: parts.slice(first).join("/") };
 }
 
-function submissionsAmong(files: readonly Program[], names: Map<Program, string>, materials: Materials): Submission[] {
+function submissionsAmong(
+  files: readonly ProgramFile[],
+  names: Map<ProgramFile, string>,
+  materials: Materials,
+): HandedIn[] {
   const { solution, modules: provided, starters, testFiles } = materials;
   const renamed = files.map((file) => ({ ...file, path: names.get(file) as string }));
   const [main, ...parts] = solution.length > 0 ? solution : starters.slice(0, 1);
@@ -59,11 +63,11 @@ function submissionsAmong(files: readonly Program[], names: Map<Program, string>
   const programs = code.filter(
     (file) => !modules.includes(file) && !/^(conftest|__init__|setup)$/.test(stemOf(file.path)),
   );
-  const isExpected = (file: Program): boolean => file.path === main?.path || isImported(file.path, tested);
-  const isAttempt = (file: Program): boolean => isExpected(file) || sharedDefinitions(file.code, wanted) > 0;
+  const isExpected = (file: ProgramFile): boolean => file.path === main?.path || isImported(file.path, tested);
+  const isAttempt = (file: ProgramFile): boolean => isExpected(file) || sharedDefinitions(file.code, wanted) > 0;
   // Beside the file that was asked for, another that has nothing of the task is a student's scratch work.
   const mains = programs.some(isExpected) ? programs.filter(isAttempt) : programs;
-  const original = (file: Program): Program => files[renamed.indexOf(file)] as Program;
+  const original = (file: ProgramFile): ProgramFile => files[renamed.indexOf(file)] as ProgramFile;
   const changed = modules.filter((file) => ![...parts, ...provided].some(({ code }) => code === file.code));
   if (mains.length === 0) return changed.slice(0, 1).map((file) => ({ main: original(file), modules }));
   return mains.map((file) => {
@@ -76,7 +80,7 @@ function submissionsAmong(files: readonly Program[], names: Map<Program, string>
 }
 
 /** Files in one folder are one submission where they import one another, and else each is its own. */
-export function groupSubmissions(files: readonly Program[], materials: Materials): Submission[] {
+export function groupSubmissions(files: readonly ProgramFile[], materials: Materials): HandedIn[] {
   const teachers = [...materials.solution, ...materials.modules].flatMap(({ path }) => path.split("/").slice(0, -1));
   const packages = [...teachers, ...new Set(files.flatMap(({ code }) => importsIn(code)))];
   const places = new Map(files.map((file) => [file, located(file, packages)]));

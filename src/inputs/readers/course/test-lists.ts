@@ -4,11 +4,11 @@ import type { Test } from "../../../sandbox/sandbox.ts";
 import { testOf } from "../case-rows.ts";
 import { asList } from "../cells.ts";
 import { type Entry, readText } from "../files.ts";
-import { stemOf, wordsOf } from "./names.ts";
+import { nameWords, stemOf } from "./names.ts";
 
 /** The tests in a file such as tests.json. Empty if any is in a form that we don't know, and the file is passed over. */
 export async function listedTests({ path, place }: Entry): Promise<Test[]> {
-  if (!/\.(json|ya?ml)$/i.test(path) || !/(^| )(tests?|(test)?cases|io)( |$)/.test(wordsOf(stemOf(path)))) return [];
+  if (!/\.(json|ya?ml)$/i.test(path) || !/(^| )(tests?|(test)?cases|io)( |$)/.test(nameWords(stemOf(path)))) return [];
   try {
     const text = await readText(place);
     const items = asList(/\.json$/i.test(path) ? text : JSON.stringify(parse(text, { logLevel: "error" }))) ?? [];
