@@ -65,6 +65,8 @@ export interface Catalog {
   loadProblem(id: string): Promise<Problem>;
   /** An entry's extra columns, for its row. No task sees them, so a change to them repeats no work. */
   metadataOf(id: string): { metadata?: Named[] };
+  /** Where the store has an input as it was read, valid or not. Empty if it wasn't read from a file. */
+  addressOf(id: string): string;
   /** Where an entry was read, whether it was made by injection, and what the members of its group share. */
   traceOf(id: string): { place: string; isInjected: boolean; reasons: string[] };
 }
@@ -154,6 +156,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
   }
 
   const byId = new Map(accepted.map((input) => [input.id, input]));
+  const addresses = new Map(inputs.candidates.map(({ id, address }) => [id, address]));
   const fromOf = (id: string): Candidate => (byId.get(id) as AcceptedInput).from;
   // A file has the field in every row, or in none.
   const labelled = new Set(accepted.filter(({ from }) => from.metadata).map(({ from }) => isProblem(from)));
@@ -189,6 +192,7 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
       return { ...problem, id, group: entryOf(id, fromOf(id)).group };
     },
     metadataOf: (id) => (labelled.has(isProblem(fromOf(id))) ? { metadata: fromOf(id).metadata ?? [] } : {}),
+    addressOf: (id) => addresses.get(id) ?? "",
     traceOf(id) {
       const { from, isInjected } = byId.get(id) as AcceptedInput;
       return { place: from.place, isInjected, reasons: (groupOf.get(from) as PlacedGroup).reasons };

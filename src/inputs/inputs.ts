@@ -49,7 +49,7 @@ const INPUTS = "input";
 
 export async function loadFound<Found extends FoundCase | FoundProblem>(
   store: Store,
-  { address }: Candidate,
+  { address }: Pick<Candidate, "address">,
 ): Promise<Found> {
   return (await store.get(INPUTS, address)) as Found;
 }

@@ -11,6 +11,8 @@ type Sqlite = typeof import("@photostructure/sqlite");
 const APPLICATION_ID = 0x54465247;
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 5000;
+/** Outlasts the instant for which `hasWriter` holds the lock. */
+const LOCK_TIMEOUT_MS = 250;
 const CODES = { busy: 5, readonly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 
 // Money is in whole billionths of a dollar, so that sums don't drift.
@@ -74,10 +76,12 @@ export function inTransaction<Result>(db: Database, work: () => Result): Result 
   }
 }
 
+const lockPath = (path: string): string => `${existsSync(path) ? realpathSync(path) : path}-lock`;
+
 /** An open transaction on an empty file beside the database: the system frees it however the process ends. */
 function lockForWriting({ DatabaseSync }: Sqlite, path: string): Database {
   mkdirSync(dirname(path), { recursive: true });
-  const lock = new DatabaseSync(`${existsSync(path) ? realpathSync(path) : path}-lock`);
+  const lock = new DatabaseSync(lockPath(path), { timeout: LOCK_TIMEOUT_MS });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return lock;
@@ -85,6 +89,22 @@ function lockForWriting({ DatabaseSync }: Sqlite, path: string): Database {
     lock.close();
     if (codeOf(error) !== CODES.busy) throw error;
     throw new UserError(`${path} is in use by another process. Wait for it to end, or give another folder.`);
+  }
+}
+
+/** Whether a process has the file open for writing. One that was killed hasn't, whatever it left behind. */
+export async function hasWriter(path: string): Promise<boolean> {
+  if (!existsSync(path) || !existsSync(`${realpathSync(path)}-wal`) || !existsSync(lockPath(path))) return false;
+  const { DatabaseSync } = await import("@photostructure/sqlite");
+  let lock: Database | undefined;
+  try {
+    lock = new DatabaseSync(lockPath(path), { timeout: 0 });
+    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+    return false;
+  } catch (error) {
+    return codeOf(error) === CODES.busy;
+  } finally {
+    lock?.close();
   }
 }
 

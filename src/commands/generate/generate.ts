@@ -6,6 +6,7 @@ import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import type { Report } from "../../corpus/report/report.ts";
+import { withRunLog } from "../../corpus/run-log.ts";
 import { saveRunningSettings } from "../../corpus/running-settings.ts";
 import { infoOf } from "../../engine/checks.ts";
 import { DATABASE, withSession } from "../../engine/session.ts";
@@ -72,19 +73,24 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         check_list: checks.map(infoOf),
       });
     }
-    const catalog = await buildCatalog(sources, {
-      ...session,
-      settings: config.import,
-      upgrade: options.upgrade,
-      limit: config.limit,
-      takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
-      concurrency: config.concurrency,
-      batch: config.batch,
-      onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
+    return withRunLog(session.store, async (logger) => {
+      const catalog = await buildCatalog(sources, {
+        ...session,
+        settings: config.import,
+        upgrade: options.upgrade,
+        limit: config.limit,
+        takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
+        concurrency: config.concurrency,
+        batch: config.batch,
+        onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
+      });
+      const items = await workThrough(catalog, session, config, formulas, { ...options, logger });
+      session.reportFailure();
+      const run = { catalog, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
+      if (dryRun) return dryRunReport(run);
+      const report = await publish(run);
+      logger.end({ isExported: report.earlier_export === null, stopped: report.stopped });
+      return report;
     });
-    const items = await workThrough(catalog, session, config, formulas, options);
-    session.reportFailure();
-    const run = { catalog, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
-    return dryRun ? dryRunReport(run) : publish(run);
   });
 }

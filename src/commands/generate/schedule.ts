@@ -1,6 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { inTurn } from "../../core/splits.ts";
+import type { LoggedInputs, RunLogger } from "../../corpus/run-log.ts";
 import { itemsInHand } from "../../engine/batch-run.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import type { Session } from "../../engine/session.ts";
@@ -20,19 +21,26 @@ function casesInHand({ concurrency, batch, tutoring }: Config, hasWorkers: boole
   return Math.ceil(slots / Math.max(1, Object.keys(tutoring.variants).length / DIALOGUES_PER_SLOT));
 }
 
+function inputsToLog({ cases, problems, rejected, errored, unfinished, addressOf }: Catalog): LoggedInputs {
+  const addresses = [...problems, ...rejected].map(({ id }): [string, string] => [id, addressOf(id)]);
+  return { cases, problems, rejected, errored, unfinished, addresses };
+}
+
 /** Works through the catalog in its order, with enough items in hand to keep every call slot busy. */
 export async function workThrough(
   catalog: Catalog,
   { runner, calls }: Session,
   config: Config,
   formulas: Formulas,
-  { onProgress, queue }: Pick<RunOptions, "onProgress"> & { queue?: string },
+  { onProgress, queue, logger }: Pick<RunOptions, "onProgress"> & { queue?: string; logger: RunLogger },
 ): Promise<Items> {
   const items: Items = new Map();
   const total = catalog.cases.length * Object.keys(config.tutoring.variants).length + catalog.problems.length;
+  logger.begin(inputsToLog(catalog), total);
   let accepted = 0;
   function report(id: string, item: Item): void {
     items.set(id, item);
+    logger.item(id, item);
     if (item.status === "accepted") accepted++;
     onProgress?.({
       stage: "Generating",

@@ -4,9 +4,7 @@ import type { CheckInfo } from "../../engine/checks.ts";
 import type { AnswerRow } from "../../reasoning/answer-row.ts";
 import { answerTask } from "../../reasoning/answer-task.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
-import { splitDialogueId } from "../../tutoring/dialogue.ts";
 import type { TutoringSettings } from "../../tutoring/settings.ts";
-import { dialogueTask, planTask, profileTask } from "../../tutoring/tasks.ts";
 import { createCatchCounter } from "./catches.ts";
 import { type Credits, createCredits } from "./credits.ts";
 import { createRepetitionMeter } from "./repetition.ts";
@@ -55,7 +53,6 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
   const catches = createCatchCounter(checks);
   const credits = createCredits();
   const repetition = createRepetitionMeter();
-  const unprepared = new Set<string>();
   const seen = new Map(Object.keys(settings.variants).map((name) => [name, noCounts()]));
   const dialogues = { accepted: 0, turns: 0, by_split: { train: 0, validation: 0, test: 0 } };
   const answers: Report["answers"] = {
@@ -101,20 +98,16 @@ export function createTally(settings: TutoringSettings, checks: readonly CheckIn
     },
     answer({ task, verification, rejected_drafts, provenance }) {
       credits.written(provenance);
-      catches.drafts(rejected_drafts);
-      catches.recorded(verification.findings);
+      catches.answer({ rejected_drafts, verification });
       for (const judge of provenance.judges) judges.add(judge);
       answers.accepted++;
       answers.by_task[task]++;
       answers.by_level[verification.level]++;
       drafts(answerTask.kind, rejected_drafts);
     },
-    rejection({ id, stage, check, reason, drafts: all }) {
-      // A case's rejected plan or profile stands in the row of each of its dialogues.
-      const shared = [planTask.kind, profileTask.kind].includes(stage) ? splitDialogueId(id).caseId : null;
-      if (stage === dialogueTask.kind) catches.attempts(all);
-      else if (shared === null || !unprepared.has(shared)) catches.drafts(all);
-      if (shared !== null) unprepared.add(shared);
+    rejection(row) {
+      const { stage, check, reason } = row;
+      catches.rejection(row);
       if (stage === answerTask.kind) answers.rejected++;
       if (check === "disputed_gold") answers.disputed++;
       rejected++;
