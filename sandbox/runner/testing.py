@@ -224,7 +224,9 @@ def run_test(job: Json, built: dict[str, CodeType], test: Json, depth: int, stat
     try:
         if setup:
             exec(setup, space)
-        shared = guard.snapshot({"builtins", *job["modules"]} - {"sys", "solution", name}) if kind not in HOST_KINDS else []
+        shared = (
+            guard.snapshot({"builtins", *job["modules"]} - {"sys", "solution", name}) if kind not in HOST_KINDS else []
+        )
         if file and "unittest" in modules:
             shared.append((methods := vars(modules["unittest"].TestCase), methods.copy()))
         load(job, codes, space, kind)
