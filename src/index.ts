@@ -8,6 +8,7 @@ export type { DryRunReport } from "./commands/generate/dry-run.ts";
 export { type GenerateOptions, generate } from "./commands/generate/generate.ts";
 export { type ImportOptions, type ImportReport, importInputs } from "./commands/import/import.ts";
 export { type MixOptions, type MixReport, mix } from "./commands/mix/mix.ts";
+export { type ReviewOptions, type ReviewReport, review } from "./commands/review/review.ts";
 export { type ScoreOptions, type ScoreReport, score } from "./commands/score/score.ts";
 export { type SolveForecast, type SolveOptions, type SolveReport, solve } from "./commands/solve/solve.ts";
 export { type TrainOptions, type TrainReport, train } from "./commands/train/train.ts";

@@ -6,6 +6,7 @@ import { columnTypesOf } from "./features.ts";
 import { DATA_FILES, DATA_KINDS, type DataKind, filesOf } from "./files.ts";
 import { hubLicense, isNonCommercial, isUnknownLicense, type SourceCount } from "./licenses.ts";
 import type { Manifest } from "./manifest.ts";
+import { decisionsText, faultRateText, type ReviewSummary } from "./reviews/summary.ts";
 
 /** The parts of a run's report that its card states. None is a time or a cost, so equal data gets an equal card. */
 export interface CardFacts {
@@ -14,6 +15,7 @@ export interface CardFacts {
   sources: SourceCount[];
   models: { agent: string; model: string }[];
   judges: string[];
+  review?: ReviewSummary;
   privacy?: { student_programs: number; still_naming: number };
   dialogues: { accepted: number; rejected: number; turns: number };
   answers: { accepted: number; rejected: number; by_level: Record<Level, number> };
@@ -195,6 +197,15 @@ function authors({ models, judges }: CardFacts): string[] {
   return ["## Models", ...writers, judged];
 }
 
+function reviews({ review }: CardFacts): string[] {
+  if (!review) return [];
+  return [
+    "## Review",
+    `${decisionsText(review)} ${faultRateText(review)}`,
+    "An item that is dropped, or waits for its redo, has no training record. Its row stays in `dialogues` or `answers`, and `report.json` lists its id under `review`. `reviews.jsonl` has each decision, and who made it.",
+  ];
+}
+
 function credits({ sources }: CardFacts): string[] {
   if (sources.length === 0) return [];
   const warning = (applies: (license: string) => boolean, text: (inputs: string) => string): string[] => {
@@ -237,6 +248,7 @@ export function datasetCard(facts: CardFacts, manifest: Manifest, digests: Diges
     ...contents(configs),
     ...method(facts, manifest),
     ...authors(facts),
+    ...reviews(facts),
     ...credits(facts),
   ];
   return `${blocks.join("\n\n")}\n`;

@@ -7,6 +7,7 @@ import { dialogueId } from "../tutoring/dialogue.ts";
 import { dialogueTask, planTask, profileTask } from "../tutoring/tasks.ts";
 import { planningRecords, type RecordSettings, tutoringRecords } from "../tutoring/training-records.ts";
 import type { CaseRow } from "./files.ts";
+import { type Decisions, NO_DECISIONS } from "./reviews/decisions.ts";
 import type { CorpusWriter } from "./writer.ts";
 
 function joined(parts: [Provenance, ...Provenance[]]): Provenance {
@@ -25,12 +26,13 @@ export async function loadDialogue(
   store: Store,
   kase: Pick<CaseRow, "id" | "split">,
   variant: string,
+  storedAs = dialogueId(kase.id, variant),
 ): Promise<Dialogue> {
   const id = dialogueId(kase.id, variant);
   const outcomes = await Promise.all([
     acceptedOutcome(store, planTask, kase.id),
     acceptedOutcome(store, profileTask, kase.id),
-    acceptedOutcome(store, dialogueTask, id),
+    acceptedOutcome(store, dialogueTask, storedAs),
   ]);
   const [{ value: plan }, { value: profile }, { value: dialogue }] = outcomes;
   return {
@@ -54,14 +56,21 @@ export async function loadDialogue(
   };
 }
 
-/** Writes a case, its accepted dialogues, and the training records that follow from them. */
-export function writeCase(writer: CorpusWriter, kase: CaseRow, dialogues: Dialogue[], settings: RecordSettings): void {
+/** Writes a case, its accepted dialogues, and the training records of those that no review leaves out. */
+export function writeCase(
+  writer: CorpusWriter,
+  kase: CaseRow,
+  dialogues: Dialogue[],
+  settings: RecordSettings,
+  decisions: Decisions = NO_DECISIONS,
+): void {
   writer.add("cases", kase);
   writer.include("dialogues");
-  const [first] = dialogues;
+  for (const dialogue of dialogues) writer.add("dialogues", dialogue);
+  const taught = dialogues.filter((dialogue) => !decisions.leavesOut(dialogue));
+  const [first] = taught;
   for (const record of first ? planningRecords(kase, first, settings) : []) writer.add("sft", record, kase.split);
-  for (const dialogue of dialogues) {
-    writer.add("dialogues", dialogue);
+  for (const dialogue of taught) {
     const { sft, preference } = tutoringRecords(kase, dialogue, settings);
     for (const record of sft) writer.add("sft", record, kase.split);
     for (const record of preference) writer.add("preference", record, kase.split);

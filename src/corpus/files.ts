@@ -33,6 +33,7 @@ export const DATA_KINDS = Object.keys(DATA_FILES) as DataKind[];
 
 export const MANIFEST_FILE = "manifest.json";
 export const REPORT_FILE = "report.json";
+export const REVIEWS_FILE = "reviews.jsonl";
 
 /** A data file's path in the folder, with "/" between its parts. */
 export function dataFile(kind: DataKind, split?: Split): string {

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { DATABASE } from "../engine/session.ts";
-import { EXPORT_FILES } from "./files.ts";
+import { EXPORT_FILES, REVIEWS_FILE } from "./files.ts";
 import { writerOf } from "./recognition.ts";
 
 /** A file that a command may replace or remove. */
@@ -58,7 +58,7 @@ function folderOwning(path: string): string | undefined {
   const target = realPathOf(path);
   return [dirname(target), dirname(dirname(target))].find(
     (folder) =>
-      EXPORT_FILES.includes(relative(folder, target).replaceAll(sep, "/").toLowerCase()) &&
+      [...EXPORT_FILES, REVIEWS_FILE].includes(relative(folder, target).replaceAll(sep, "/").toLowerCase()) &&
       (writerOf(folder) !== null || existsSync(join(folder, DATABASE))),
   );
 }

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TutorforgeError } from "../core/errors.ts";
 import type { Split } from "../core/records.ts";
-import { DATA_KINDS, type DataKind, dataFile, EXPORT_FILES, filesOf, type RowOf } from "./files.ts";
+import { DATA_KINDS, type DataKind, dataFile, EXPORT_FILES, filesOf, REVIEWS_FILE, type RowOf } from "./files.ts";
 import { schemaFault } from "./json-schemas.ts";
 import { stagePrevious } from "./previous.ts";
 import { CARD_FILES, hasOwnReadme, README, SPARE_README, signed } from "./readme.ts";
@@ -23,6 +23,8 @@ export interface CorpusWriter {
    * With `keepsPrevious`, the old ones go to `previous/`.
    */
   publish(documents: Record<string, string>, keepsPrevious?: boolean): void;
+  /** Replaces these documents alone. */
+  publishDocuments(documents: Record<string, string>): void;
   /** Removes whatever was not published. */
   discard(): void;
 }
@@ -39,6 +41,14 @@ export function openCorpusWriter(folder: string): CorpusWriter {
     return files.get(file) as SortedFile;
   }
 
+  function stage(documents: Record<string, string>): string[] {
+    return Object.entries(documents).map(([file, text]) => {
+      const name = file === README && hasOwnReadme(folder) ? SPARE_README : file;
+      writeFileSync(join(staging, name), file === README ? signed(text) : text, { flush: true });
+      return name;
+    });
+  }
+
   return {
     add(kind, row, split) {
       const fault = schemaFault(kind, row);
@@ -49,15 +59,12 @@ export function openCorpusWriter(folder: string): CorpusWriter {
     finish: () => Object.fromEntries([...files.keys()].sort().map((file) => [file, open(file).finish()])),
     digests: () => Object.fromEntries([...files].map(([name, file]) => [name, file.digest()])),
     publish(documents, keepsPrevious = false) {
-      const names = Object.entries(documents).map(([file, text]) => {
-        const name = file === README && hasOwnReadme(folder) ? SPARE_README : file;
-        writeFileSync(join(staging, name), file === README ? signed(text) : text, { flush: true });
-        return name;
-      });
+      const names = stage(documents);
       const stale = DATA_KINDS.flatMap(filesOf).flatMap(({ file }) => (files.has(file) ? [] : [file]));
-      const previous = keepsPrevious ? [stagePrevious(folder, [...EXPORT_FILES, ...CARD_FILES])] : [];
+      const previous = keepsPrevious ? [stagePrevious(folder, [...EXPORT_FILES, ...CARD_FILES, REVIEWS_FILE])] : [];
       replaceFrom(folder, ...previous, { files: [...files.keys(), ...names], stale });
     },
+    publishDocuments: (documents) => replaceFrom(folder, { files: stage(documents), stale: [] }),
     discard() {
       for (const file of files.values()) file.abandon();
       rmSync(staging, { recursive: true, force: true });

@@ -5,6 +5,7 @@ import { uniqBy } from "es-toolkit/array";
 import type { Finding, RejectedDraft } from "../core/records.ts";
 import type { AgentBinding, CallOptions } from "./agents.ts";
 import { type Check, checksOn, modeOf, runChecks } from "./checks.ts";
+import { withNote } from "./redo.ts";
 import type { TaskContext } from "./task.ts";
 import { askVerifier, isAsked, unusableDraft, type Verifier } from "./verifier.ts";
 
@@ -38,6 +39,8 @@ export interface Loop<Context> {
   /** The first attempt and the regenerations. */
   attempts: number;
   context: Context;
+  /** A reviewer's, which every draft is told. */
+  note?: Finding | undefined;
 }
 
 /** How far a loop has come. `status` says what happens next. */
@@ -87,7 +90,8 @@ export async function writeDraft<Draft, Context, Output>(
 ): Promise<Drafts<Draft>> {
   const { context, attempts } = loop;
   const drafts = earlier.status === "regenerate" ? earlier : NO_DRAFTS;
-  const reply = await task.agents.ask(writer, context, { ...callOf(loop, drafts), feedback: feedbackOn(drafts, task) });
+  const feedback = withNote(feedbackOn(drafts, task), loop.note);
+  const reply = await task.agents.ask(writer, context, { ...callOf(loop, drafts), feedback });
   if (!reply.ok) return rejectDraft(unusableDraft(reply), attempts, drafts);
   const obstacle = writer.obstacleIn?.(reply.value, context);
   if (obstacle) return rejectDraft({ text: JSON.stringify(reply.value), findings: [obstacle] }, 0, drafts);

@@ -1,5 +1,6 @@
 import type { Provenance } from "../core/records.ts";
 import { modeOf } from "../engine/checks.ts";
+import type { Redo } from "../engine/redo.ts";
 import type { Drafts } from "../engine/refine.ts";
 import type { Outcome, TaskContext } from "../engine/task.ts";
 import { provenanceOf, rejectedAfter, rejectedFor } from "../engine/task.ts";
@@ -22,6 +23,7 @@ export interface AnswerInput {
   problem: Problem;
   settings: Pick<ReasoningSettings, "attempts" | "disputed_gold" | "unverified">;
   formulas: Formulas;
+  redo?: Redo<VerifiedAnswer>;
 }
 
 /** The split and the rules are added on export, so that moving a problem to another split costs no call. */

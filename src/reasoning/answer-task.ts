@@ -16,9 +16,10 @@ import { TEACHERS } from "./teacher.ts";
  * A blind solution that becomes the record saves the teacher's call. It is counted all the same, since a second try or
  * a revision costs as much, and how often each happens depends on the model.
  */
-function expectedCalls({ problem, formulas }: AnswerInput): CallCounts {
+function expectedCalls({ problem, formulas, redo }: AnswerInput): CallCounts {
   const { task } = route(problem);
   const calls = { [TEACHERS[task].agent.name]: 1, [explanationVerifierBinding.agent.name]: 1 };
+  if (redo) return calls;
   if (task === "logic") {
     const isStated = usablePremiseFormulas(problem).length > 0 && statedSymbolic(problem).goals_fol.length > 0;
     return { ...calls, [formalizerBinding.agent.name]: Number(!isStated && premiseCount(problem) > 0) };
@@ -33,7 +34,7 @@ export const answerTask: Task<AnswerInput, VerifiedAnswer> = {
   bindings: [formalizerBinding, blindSolverBinding, ...Object.values(TEACHERS), explanationVerifierBinding],
   runsOnWorkers: true,
   expect: (input) => ({ calls: expectedCalls(input), promptLength: JSON.stringify(input.problem).length }),
-  run: (item, input, task) => runAnswer({ ...input, item, task }),
+  run: (id, input, task) => runAnswer({ ...input, item: input.redo?.item ?? id, task }),
 };
 
 /** Holds only the settings that shape an answer, so that changing a weight makes none stale. */

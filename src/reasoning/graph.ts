@@ -2,6 +2,7 @@
 // teacher explain what is left.
 
 import { lazyGraph, node } from "../engine/langgraph.ts";
+import { reviewFinding } from "../engine/redo.ts";
 import { checkDraft, type Drafts, type Loop, NO_DRAFTS, verifyDraft, writeDraft } from "../engine/refine.ts";
 import { type Outcome, rejectedAfter, type TaskContext } from "../engine/task.ts";
 import { isAsked } from "../engine/verifier.ts";
@@ -15,7 +16,7 @@ import { formalizerBinding } from "./formalize.ts";
 import type { Symbolic } from "./logic/theory.ts";
 import { withoutGold } from "./problem.ts";
 import { route, type TaskName } from "./router.ts";
-import type { Solution } from "./solution.ts";
+import { type Solution, solutionFields } from "./solution.ts";
 import { TEACHERS, type TeacherContext, teacherContext } from "./teacher.ts";
 
 type AnswerState = {
@@ -78,15 +79,17 @@ async function compare(state: AnswerState, setup: AnswerSetup): Promise<Update> 
   if (anchor.kind === "contested" && blind.tries === 1 && isAsked(blindSolverBinding, task)) {
     return { anchor, blind, next: subject === "logic" ? "formalize" : "solve_blind" };
   }
-  const next = isReproduced(anchor) ? "reproduced" : "teach";
+  const next = isReproduced(anchor) && !setup.redo ? "reproduced" : "teach";
   return { anchor, blind, next, outcome: unteachable(anchor, setup, subject, task) };
 }
 
-/** A blind solution uses up none of the teacher's attempts. The offline teacher has only one draft to give. */
+/** A blind solution, or one that was sent back, uses up none of the teacher's attempts. Offline there is only one. */
 function solutionLoop({ subject, anchor }: AnswerState, setup: AnswerSetup): Loop<TeacherContext> {
-  const { item, problem, formulas, settings, task } = setup;
-  const attempts = (task.agents.hasModel(TEACHERS[subject]) ? settings.attempts : 1) + Number(isReproduced(anchor));
-  return { item, place: "teacher", attempts, context: teacherContext(problem, subject, anchor, formulas) };
+  const { item, problem, formulas, settings, redo, task } = setup;
+  const earlier = redo ? redo.earlier.rejected_drafts.length + 1 : Number(isReproduced(anchor));
+  const attempts = (task.agents.hasModel(TEACHERS[subject]) ? settings.attempts : 1) + earlier;
+  const context = teacherContext(problem, subject, anchor, formulas);
+  return { item, place: "teacher", attempts, context, note: redo && reviewFinding(redo) };
 }
 
 /** A blind solution that reached gold is the first draft, and is held to all that a teacher's is. */
@@ -171,6 +174,14 @@ const START_STATE: AnswerState = {
   outcome: null,
 };
 
+/** The answer that a reviewer sent back is the teacher's last rejected draft. The blind tries before it are stored. */
+function draftsBefore({ redo }: AnswerInput): Drafts<Solution> {
+  if (!redo) return NO_DRAFTS;
+  const sentBack = { text: JSON.stringify(solutionFields(redo.earlier)), findings: [reviewFinding(redo)] };
+  return { ...NO_DRAFTS, rejected: [...redo.earlier.rejected_drafts, sentBack] };
+}
+
 export async function runAnswer(setup: AnswerSetup): Promise<Outcome<VerifiedAnswer>> {
-  return (await answerGraph.run(START_STATE, setup)).outcome as Outcome<VerifiedAnswer>;
+  const start = { ...START_STATE, solutionDrafts: draftsBefore(setup) };
+  return (await answerGraph.run(start, setup)).outcome as Outcome<VerifiedAnswer>;
 }

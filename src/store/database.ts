@@ -78,18 +78,24 @@ export function inTransaction<Result>(db: Database, work: () => Result): Result 
 
 const lockPath = (path: string): string => `${existsSync(path) ? realpathSync(path) : path}-lock`;
 
-/** An open transaction on an empty file beside the database: the system frees it however the process ends. */
-function lockForWriting({ DatabaseSync }: Sqlite, path: string): Database {
-  mkdirSync(dirname(path), { recursive: true });
-  const lock = new DatabaseSync(lockPath(path), { timeout: LOCK_TIMEOUT_MS });
+/** An open transaction on an empty file: the system frees it however the process ends. Null if it is held. */
+export function tryLock({ DatabaseSync }: Sqlite, path: string, timeout = 0): Database | null {
+  const lock = new DatabaseSync(path, { timeout });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return lock;
   } catch (error) {
     lock.close();
     if (codeOf(error) !== CODES.busy) throw error;
-    throw new UserError(`${path} is in use by another process. Wait for it to end, or give another folder.`);
+    return null;
   }
+}
+
+function lockForWriting(sqlite: Sqlite, path: string): Database {
+  mkdirSync(dirname(path), { recursive: true });
+  const lock = tryLock(sqlite, lockPath(path), LOCK_TIMEOUT_MS);
+  if (lock) return lock;
+  throw new UserError(`${path} is in use by another process. Wait for it to end, or give another folder.`);
 }
 
 /** Whether a process has the file open for writing. One that was killed hasn't, whatever it left behind. */

@@ -12,6 +12,7 @@ import {
   drawStates,
   rejectAttempt,
   resumeFrom,
+  sendBack,
   verifyDialogue,
   verifyStudent,
   verifyTutor,
@@ -109,5 +110,6 @@ export function runDialogue(
   setup: DialogueSetup,
 ): Promise<DialogueGraphState> {
   const first = { draws: [], firstTurnAttempt: 1, isFirstTurnFaulted: false, maxRounds, canGoOn: true };
-  return dialogueGraph.run({ ...resumeFrom(dialogue, dialogue.turns, NO_DRAFTS), ...first }, setup);
+  const start = setup.redo ? sendBack(dialogue, setup.redo) : resumeFrom(dialogue, dialogue.turns, NO_DRAFTS);
+  return dialogueGraph.run({ ...first, ...start }, setup);
 }

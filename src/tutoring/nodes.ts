@@ -3,6 +3,7 @@
 import { NO_CLAIMS } from "../cases/claims.ts";
 import type { Finding, RejectedDraft } from "../core/records.ts";
 import { plural } from "../core/text.ts";
+import { type Redo, reviewFinding, withNote } from "../engine/redo.ts";
 import {
   type DraftKind,
   type Drafts,
@@ -40,6 +41,8 @@ import type { ExecutedTurn, StudentAnswer } from "./student-turn.ts";
 
 /** Only what the first release stored has no draws. */
 export type Transcript = { turns: readonly Turn[]; draws?: readonly Draw[] };
+
+export type DialogueRedo = Redo<{ value: Transcript; rejected: RejectedDraft[] }>;
 
 export type DialogueGraphState = {
   /** This attempt's finished rounds. */
@@ -89,6 +92,8 @@ export interface DialogueSetup {
   /** Of the whole dialogue. */
   attempts: number;
   verifier?: NonNullable<DraftKind<Transcript, DialogueState>["verifier"]>;
+  /** What a reviewer has sent back. Its turns before the marked one stand, unless the verifier faults one. */
+  redo?: DialogueRedo | undefined;
 }
 
 type Update = Partial<DialogueGraphState>;
@@ -110,10 +115,11 @@ export function drawStates(now: DialogueGraphState, { task, item, learner, recov
   return { draws, canGoOn: dialogue.turns.length < maxRounds && !(recover && isDoomed(dialogue, draws)) };
 }
 
-function roundOf(now: DialogueGraphState, { task }: DialogueSetup): Round {
+function roundOf(now: DialogueGraphState, { task, redo }: DialogueSetup): Round {
   const round = now.dialogue.turns.length + 1;
   const state = stateAt(now.draws, round) as State;
-  return { attempt: attemptOf(now), round, state, earlierAttempt: feedbackOn(now.dialogueDrafts, task) };
+  const earlierAttempt = withNote(feedbackOn(now.dialogueDrafts, task), redo && reviewFinding(redo));
+  return { attempt: attemptOf(now), round, state, earlierAttempt };
 }
 
 function studentLoop(now: DialogueGraphState, setup: DialogueSetup): Loop<StudentContext> {
@@ -212,6 +218,29 @@ export function resumeFrom(
   return { dialogue, studentDrafts: NO_DRAFTS, tutorDrafts: NO_DRAFTS, dialogueDrafts };
 }
 
+/** How many turns an attempt keeps when no turn of the last one is known to be at fault. */
+const turnsApproved = ({ redo }: DialogueSetup): number => (redo ? redo.turn - 1 : 0);
+
+/** The dialogue that was sent back becomes a rejected attempt, and the next one goes on from the marked turn. */
+export function sendBack(
+  opening: DialogueState,
+  redo: DialogueRedo,
+): Omit<DialogueGraphState, "maxRounds" | "canGoOn"> {
+  const {
+    value: { turns, draws = [] },
+    rejected,
+  } = redo.earlier;
+  const attempt = rejected.length + 1;
+  const played: RejectedDialogue = { turns, failed: [], draws: draws.filter((draw) => draw.attempt === attempt) };
+  const sentBack = { text: JSON.stringify(played), findings: [reviewFinding(redo)] };
+  return {
+    ...resumeFrom(opening, turns.slice(0, redo.turn - 1), { ...NO_DRAFTS, rejected: [...rejected, sentBack] }),
+    draws,
+    firstTurnAttempt: attempt + 1,
+    isFirstTurnFaulted: true,
+  };
+}
+
 /** Where another attempt follows, it keeps the first `kept` turns. */
 function goBack({ dialogue }: DialogueGraphState, kept: number, dialogueDrafts: Drafts<Transcript>): Update {
   if (dialogueDrafts.status !== "regenerate") return { dialogueDrafts };
@@ -236,7 +265,7 @@ export async function verifyDialogue(now: DialogueGraphState, setup: DialogueSet
   const loop = { item, place: "dialogue", attempts, context: openingState(kase, plan, states) };
   const ruled = await verifyDraft(kind, loop, finished, task);
   return {
-    ...goBack(now, Math.max(0, faulted - 1), ruled),
+    ...goBack(now, faulted > 0 ? faulted - 1 : turnsApproved(setup), ruled),
     firstTurnAttempt: now.firstTurnAttempt + Number(faulted === 1),
     isFirstTurnFaulted: now.isFirstTurnFaulted || faulted === 1,
   };
@@ -273,7 +302,8 @@ function whyUnfinished(
   }));
 }
 
-export function rejectAttempt(now: DialogueGraphState, { attempts, recover }: DialogueSetup): Update {
+export function rejectAttempt(now: DialogueGraphState, setup: DialogueSetup): Update {
+  const { attempts, recover } = setup;
   const played = now.dialogue.turns.length;
   const ended = endingOf(now);
   const rejection = { text: attemptText(now, ended.failed), findings: whyUnfinished(now, ended) };
@@ -281,7 +311,7 @@ export function rejectAttempt(now: DialogueGraphState, { attempts, recover }: Di
   // What can't finish from the opening can't at another attempt either.
   const dialogueDrafts = rejectDraft(rejection, isOutOfRounds && played === 0 ? 0 : attempts, now.dialogueDrafts);
   return {
-    ...goBack(now, recover && !isOutOfRounds ? played : 0, dialogueDrafts),
+    ...goBack(now, recover && !isOutOfRounds ? played : turnsApproved(setup), dialogueDrafts),
     firstTurnAttempt: now.firstTurnAttempt + Number(ended.ending === "student" && played === 0),
   };
 }

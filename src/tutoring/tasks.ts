@@ -1,6 +1,7 @@
 import { sumBy } from "es-toolkit/math";
 import type { AdmittedCase } from "../cases/case.ts";
 import type { Finding, Provenance, RejectedDraft } from "../core/records.ts";
+import type { Redo } from "../engine/redo.ts";
 import type { Drafts } from "../engine/refine.ts";
 import { NO_DRAFTS } from "../engine/refine.ts";
 import type { AnyTask } from "../engine/task.ts";
@@ -47,9 +48,10 @@ export interface DialogueInput {
   settings: { max_rounds: number; attempts: number; max_stall?: number };
   /** Without it, the method is the published one. */
   pacing?: { max_stall: number | null; recover: boolean };
+  redo?: Redo<Accepted<Transcript>>;
 }
 
-type VariantInput = Omit<DialogueInput, "case" | "plan" | "profile">;
+type VariantInput = Omit<DialogueInput, "case" | "plan" | "profile" | "redo">;
 
 export function variantInput(tutoring: TutoringSettings, variant: string): VariantInput {
   const { max_rounds, regenerations, max_stall, recover } = tutoring;
@@ -143,12 +145,16 @@ export const dialogueTask: Task<DialogueInput, Accepted<Transcript>> = {
   bindings: [...DIALOGUE_BINDINGS.everyRound, ...DIALOGUE_BINDINGS.once],
   runsOnWorkers: true,
   formerInput: () => ({ pacing: undefined }),
-  expect: ({ plan, ...input }) =>
-    dialogueExpectation(DIALOGUE_BINDINGS, input.case, { ...playOf(input), steps: plan.steps.length }),
-  async run(item, { case: kase, plan, profile, states, ...variant }, task) {
+  expect({ plan, redo, ...input }) {
+    const shown = new Set(redo?.earlier.value.turns.slice(0, redo.turn - 1).flatMap((turn) => turn.demonstrated));
+    const steps = Math.max(1, plan.steps.length - shown.size);
+    return dialogueExpectation(DIALOGUE_BINDINGS, input.case, { ...playOf(input), steps });
+  },
+  async run(id, { case: kase, plan, profile, states, redo, ...variant }, task) {
     const { learner, maxRounds, attempts, recover } = playOf(variant);
     const { dialogue, draws, dialogueDrafts } = await runDialogue(openingState(kase, plan, states), maxRounds, {
-      ...{ task, sandbox: await task.sandbox(), item, profile, learner, recover, attempts },
+      ...{ task, sandbox: await task.sandbox(), item: redo?.item ?? id, profile, learner, recover, redo },
+      attempts: attempts + (redo ? redo.earlier.rejected.length + 1 : 0),
       student: { writer: studentBinding, attempts },
       tutor: { writer: tutorBinding, attempts },
       verifier: dialogueVerifierBinding,

@@ -7,7 +7,7 @@ import { describeMix } from "../../src/cli/mix-summary.ts";
 import { mix } from "../../src/commands/mix/mix.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { createCatchCounter } from "../../src/corpus/report/catches.ts";
-import { wilsonInterval } from "../../src/corpus/report/variant-report.ts";
+import { wilsonInterval } from "../../src/corpus/report/wilson.ts";
 import { BUILT_IN_CHECKS } from "../../src/registry.ts";
 import { calibrate } from "../../src/tutoring/mix/calibrate.ts";
 import { paceOfSteps } from "../../src/tutoring/mix/pace.ts";

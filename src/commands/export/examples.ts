@@ -7,6 +7,8 @@ import type { Manifest } from "../../corpus/manifest.ts";
 import { recordSettingsOf } from "../../corpus/manifest.ts";
 import type { RowPosition } from "../../corpus/reader.ts";
 import { openCorpusReader, readRecords } from "../../corpus/reader.ts";
+import { decisionsIn } from "../../corpus/reviews/decisions.ts";
+import { readReviews } from "../../corpus/reviews/log.ts";
 import type { RlvrRecord } from "../../reasoning/records.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
 import { type AwaitingTutor, type DialogueState, replay } from "../../tutoring/dialogue-state.ts";
@@ -55,11 +57,13 @@ function conversationOf(kase: CaseRow, dialogue: Dialogue, manifest: Manifest): 
 
 /** The SFT records, with each dialogue's turns joined into one. A plan or an answer is whole as it is. */
 export async function* conversations(dir: string, manifest: Manifest): AsyncGenerator<Placed> {
+  const decisions = decisionsIn(readReviews(dir));
   const files = openCorpusReader(dir);
   try {
     const cases = new Map<string, RowPosition>();
     for await (const { position, row } of files.scan("cases")) if (row) cases.set(row.id, position);
     for await (const { row, place } of readRecords(dir, "dialogues")) {
+      if (decisions.leavesOut(row)) continue;
       const position = cases.get(row.case_id);
       if (!position) throw new UserError(`${place}: its case "${row.case_id}" can't be read. Run verify on ${dir}.`);
       const example = conversationOf(files.load("cases", position), row, manifest);

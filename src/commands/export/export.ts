@@ -3,6 +3,7 @@ import { messageOf, Stopped, StoreError, UserError } from "../../core/errors.ts"
 import type { Split } from "../../core/records.ts";
 import { SPLITS } from "../../core/split-names.ts";
 import { readManifest } from "../../corpus/reader.ts";
+import { requireReviewsApplied } from "../../corpus/reviews/apply.ts";
 import { checkDestination, isOneFile, openDestination, pathOf } from "./destination.ts";
 import { bytesOf, conversations, type Placed, RECORD_KINDS, type RecordKind, singleTurns } from "./examples.ts";
 import { compileFilters, type FilterName, type Filters } from "./filters.ts";
@@ -74,6 +75,7 @@ function count(tally: ExportCounts, path: string, { example, split }: Placed, to
 async function write(options: CheckedOptions): Promise<ExportCounts> {
   const { dir, out, format, records, maxTokens = Number.POSITIVE_INFINITY, signal } = options;
   const manifest = readManifest(dir);
+  requireReviewsApplied(dir);
   const excludedBy = await compileFilters(dir, manifest, options);
   await checkDestination(out, options.split ?? [], options.force);
   const tally: ExportCounts = { files: new Map(), left_out: {}, hasWeights: false };

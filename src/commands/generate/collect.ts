@@ -6,6 +6,9 @@ import type { Named, Rejection } from "../../core/records.ts";
 import { loadAnswer, writeAnswer } from "../../corpus/answer-rows.ts";
 import { loadDialogue, writeCase } from "../../corpus/dialogue-rows.ts";
 import { createTally, type Tally } from "../../corpus/report/tally.ts";
+import type { Decisions } from "../../corpus/reviews/decisions.ts";
+import { type ReviewItem, reviewItemOf } from "../../corpus/reviews/queues.ts";
+import { type ReviewSummary, summarizeReviews } from "../../corpus/reviews/summary.ts";
 import type { CorpusWriter } from "../../corpus/writer.ts";
 import { acceptedOutcome, storedOutcome } from "../../engine/outcome-cache.ts";
 import type { Session } from "../../engine/session.ts";
@@ -30,11 +33,18 @@ export interface GenerationRun {
   keepsRewritten: boolean;
 }
 
+export interface Collected {
+  tally: Tally;
+  /** Absent where there are no reviews. */
+  review?: ReviewSummary;
+}
+
 /** Writes the rows of the current inputs under the current settings, and of nothing else that the store holds. */
 export async function collect(
   { catalog, items, session, config }: GenerationRun,
   writer: CorpusWriter,
-): Promise<Tally> {
+  decisions: Decisions,
+): Promise<Collected> {
   const { store, context } = session;
   const { checks, agents } = context;
   const { templates } = agents;
@@ -56,6 +66,8 @@ export async function collect(
           })),
         }
       : dialogue;
+  const reviewItems: ReviewItem[] = [];
+  const isReviewed = decisions.all.length > 0;
   function reject(rejection: Rejection): void {
     writer.add("rejected", ruled(rejection));
     tally.rejection(rejection);
@@ -77,11 +89,13 @@ export async function collect(
     const dialogues: Dialogue[] = [];
     for (const variant of Object.keys(config.tutoring.variants)) {
       const item = items.get(dialogueId(id, variant));
-      if (item?.status === "accepted") dialogues.push(ruled(filled(await loadDialogue(store, kase, variant))));
+      if (item?.status === "accepted")
+        dialogues.push(ruled(filled(await loadDialogue(store, kase, variant, item.task.id))));
       else await reportIfRejected(dialogueId(id, variant));
     }
     tally.input("cases", kase);
-    writeCase(writer, kase, dialogues, { templates, checks, settings: config.tutoring });
+    writeCase(writer, kase, dialogues, { templates, checks, settings: config.tutoring }, decisions);
+    if (isReviewed) reviewItems.push(...dialogues.map(reviewItemOf));
     for (const [index, dialogue] of dialogues.entries()) tally.dialogue(dialogue, { isCasesFirst: index === 0 });
   }
   for (const { id, split } of catalog.problems) {
@@ -90,10 +104,12 @@ export async function collect(
     tally.input("problems", problem);
     writer.include("answers");
     await reportIfRejected(id);
-    if (items.get(id)?.status !== "accepted") continue;
-    const answer = ruled(await loadAnswer(store, id, split));
-    writeAnswer(writer, problem, answer, { templates, settings: config.reasoning });
+    const item = items.get(id);
+    if (item?.status !== "accepted") continue;
+    const answer = ruled(await loadAnswer(store, item.task.id, split));
+    writeAnswer(writer, problem, answer, { templates, settings: config.reasoning }, decisions);
+    if (isReviewed) reviewItems.push(reviewItemOf(answer));
     tally.answer(answer);
   }
-  return tally;
+  return { tally, ...(isReviewed && { review: summarizeReviews(reviewItems, decisions, config.seed) }) };
 }

@@ -1,11 +1,14 @@
 import type { AdmittedCase } from "../../cases/case.ts";
+import type { Decisions } from "../../corpus/reviews/decisions.ts";
 import type { Runner } from "../../engine/runner.ts";
 import type { UpcomingTask } from "../../engine/task.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
 import { dialogueExpectation, preparationExpectation } from "../../tutoring/expectation.ts";
+import type { Transcript } from "../../tutoring/nodes.ts";
 import type { TutoringSettings } from "../../tutoring/settings.ts";
 import {
   DIALOGUE_BINDINGS,
+  type DialogueInput,
   dialogueTask,
   planInput,
   planTask,
@@ -17,6 +20,7 @@ import {
 } from "../../tutoring/tasks.ts";
 import type { Item } from "./items.ts";
 import { itemOf } from "./items.ts";
+import { settleReviewed } from "./redos.ts";
 
 /** A case's tasks before any has run. The case is null while a model has yet to complete it. */
 export function upcomingTasks(id: string, kase: AdmittedCase | null, tutoring: TutoringSettings): UpcomingTask[] {
@@ -38,6 +42,7 @@ export function makeDialogues(
   admitted: AdmittedCase,
   runner: Runner,
   settings: TutoringSettings,
+  decisions: Decisions,
   report: (id: string, item: Item) => void,
 ): Promise<void> {
   const kase = tutoredPart(admitted);
@@ -55,13 +60,14 @@ export function makeDialogues(
       const id = dialogueId(kase.id, variant);
       if (plan.status !== "accepted") return report(id, itemOf(plan, planTask, kase.id));
       if (profile.status !== "accepted") return report(id, itemOf(profile, profileTask, kase.id));
-      const dialogue = await runner.settle(dialogueTask, id, {
+      const input: DialogueInput = {
         case: kase,
         plan: plan.value.value,
         profile: profile.value.value,
         ...variantInput(settings, variant),
-      });
-      report(id, itemOf(dialogue, dialogueTask, id));
+      };
+      const rowOf = ({ value }: { value: Transcript }) => ({ id, plan: input.plan, turns: value.turns });
+      report(id, await settleReviewed(runner, decisions, { task: dialogueTask, id, input }, rowOf));
     });
     await Promise.all(dialogues);
   });

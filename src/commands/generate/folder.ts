@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Stopped } from "../../core/errors.ts";
-import { EXPORT_FILES, MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
+import { EXPORT_FILES, MANIFEST_FILE, REPORT_FILE, REVIEWS_FILE } from "../../corpus/files.ts";
 import { hasOwnReadme, README } from "../../corpus/readme.ts";
 import { readDocument } from "../../corpus/recognition.ts";
 import { finishReplacement, removeFiles, removeIfEmpty, STAGING } from "../../corpus/replacement.ts";
@@ -39,10 +39,10 @@ export function destinationOf(out: string, { complete, accepted }: Progress, sto
   return accepted > 0 && (isAsAsked || accepted >= heldIn(partial).accepted) ? partial : null;
 }
 
-/** Removes the partial export, and nothing else that lies beside it. */
+/** Removes the partial export, whose reviews `out` has adopted, and nothing else that lies beside it. */
 export function removePartial(out: string): void {
   const partial = join(out, PARTIAL);
   if (!existsSync(join(partial, MANIFEST_FILE))) return;
-  removeFiles(partial, hasOwnReadme(partial) ? EXPORT_FILES : [README, ...EXPORT_FILES]);
+  removeFiles(partial, [...(hasOwnReadme(partial) ? [] : [README]), ...EXPORT_FILES, REVIEWS_FILE]);
   removeIfEmpty(partial);
 }

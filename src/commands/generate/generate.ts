@@ -6,6 +6,8 @@ import { refuseForgottenPlugins, refuseSlips } from "../../config/slips.ts";
 import { UserError } from "../../core/errors.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import type { Report } from "../../corpus/report/report.ts";
+import { decisionsIn } from "../../corpus/reviews/decisions.ts";
+import { adoptReviews, readReviews, withFolderLock } from "../../corpus/reviews/log.ts";
 import { withRunLog } from "../../corpus/run-log.ts";
 import { saveRunningSettings } from "../../corpus/running-settings.ts";
 import { infoOf } from "../../engine/checks.ts";
@@ -18,6 +20,7 @@ import { type DryRunReport, dryRunReport } from "./dry-run.ts";
 import { inputsTakenIn, modelRolesIn, pluginChecksIn } from "./earlier.ts";
 import { recoverFolder } from "./folder.ts";
 import { publish } from "./publish.ts";
+import { reviewSources } from "./redos.ts";
 import { workThrough } from "./schedule.ts";
 import { runTargets } from "./targets.ts";
 
@@ -66,13 +69,15 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         tutoring,
         reasoning: { formulas: _paths, ...reasoning },
       } = config;
-      recoverFolder(out);
+      await withFolderLock(out, () => recoverFolder(out));
       await saveRunningSettings(session.store, {
         tutoring,
         reasoning: { ...reasoning, working_reward: reasoning.working_reward ?? null },
         check_list: checks.map(infoOf),
       });
     }
+    const reviewed = reviewSources(out, reuse);
+    const decisions = decisionsIn(readReviews(out, ...reviewed));
     return withRunLog(session.store, async (logger) => {
       const catalog = await buildCatalog(sources, {
         ...session,
@@ -84,11 +89,11 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         batch: config.batch,
         onProgress: (done, total) => onProgress?.({ stage: "Checking inputs", done, total, note: "" }),
       });
-      const items = await workThrough(catalog, session, config, formulas, { ...options, logger });
+      const items = await workThrough(catalog, session, config, formulas, decisions, { ...options, logger });
       session.reportFailure();
       const run = { catalog, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
       if (dryRun) return dryRunReport(run);
-      const report = await publish(run);
+      const report = await withFolderLock(out, () => publish(run, decisionsIn(adoptReviews(out, reviewed))));
       logger.end({ isExported: report.earlier_export === null, stopped: report.stopped });
       return report;
     });

@@ -1,6 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import type { RunOptions } from "../../config/options.ts";
 import { inTurn } from "../../core/splits.ts";
+import type { Decisions } from "../../corpus/reviews/decisions.ts";
 import type { LoggedInputs, RunLogger } from "../../corpus/run-log.ts";
 import { itemsInHand } from "../../engine/batch-run.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
@@ -10,7 +11,7 @@ import { answerInput, answerTask } from "../../reasoning/answer-task.ts";
 import type { Formulas } from "../../reasoning/physics/formula-schema.ts";
 import { makeDialogues } from "./dialogues.ts";
 import type { Item, Items } from "./items.ts";
-import { itemOf } from "./items.ts";
+import { settleReviewed } from "./redos.ts";
 
 const IN_HAND_FOR_WORKERS = 512;
 const DIALOGUES_PER_SLOT = 3;
@@ -32,6 +33,7 @@ export async function workThrough(
   { runner, calls }: Session,
   config: Config,
   formulas: Formulas,
+  decisions: Decisions,
   { onProgress, queue, logger }: Pick<RunOptions, "onProgress"> & { queue?: string; logger: RunLogger },
 ): Promise<Items> {
   const items: Items = new Map();
@@ -53,11 +55,11 @@ export async function workThrough(
     catalog.cases.map(
       ({ id }) =>
         async () =>
-          makeDialogues(await catalog.loadCase(id), runner, config.tutoring, report),
+          makeDialogues(await catalog.loadCase(id), runner, config.tutoring, decisions, report),
     ),
     catalog.problems.map(({ id }) => async () => {
       const input = answerInput(await catalog.loadProblem(id), config.reasoning, formulas);
-      report(id, itemOf(await runner.settle(answerTask, id, input), answerTask, id));
+      report(id, await settleReviewed(runner, decisions, { task: answerTask, id, input }, (answer) => answer));
     }),
   ];
   await forEachConcurrently(inTurn(jobs), casesInHand(config, queue !== undefined), (job) => job());

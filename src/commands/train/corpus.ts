@@ -6,6 +6,7 @@ import { linesOf } from "../../core/json-rows.ts";
 import { SftRecord } from "../../core/training-records.ts";
 import { type DataKind, dataFile, MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest } from "../../corpus/reader.ts";
+import { requireReviewsApplied } from "../../corpus/reviews/apply.ts";
 import { RlvrRecord } from "../../reasoning/records.ts";
 import { parseJson } from "../../training/files.ts";
 import type { Stage } from "../../training/recipe.ts";
@@ -55,6 +56,7 @@ async function checkTrain(path: string, stage: Stage): Promise<{ tasks: Set<stri
 /** Checks every record that a stage would read, so that a bad one costs seconds and not a GPU's hours. */
 export async function openCorpus(folder: string, stage: Stage): Promise<TrainingCorpus> {
   readManifest(folder);
+  requireReviewsApplied(folder);
   const train = join(folder, dataFile(KINDS[stage], "train"));
   const found = existsSync(train) ? await checkTrain(train, stage) : undefined;
   if (!found?.tasks.size) {

@@ -4,6 +4,8 @@ import { DATA_FILES, DATA_KINDS, type DataKind, dataFile, type RowOf } from "../
 import { recordSettingsOf } from "../../corpus/manifest.ts";
 import type { CorpusReader, RowPosition } from "../../corpus/reader.ts";
 import { placeOf } from "../../corpus/reader.ts";
+import type { Decisions } from "../../corpus/reviews/decisions.ts";
+import { type ReviewItem, reviewItemOf } from "../../corpus/reviews/queues.ts";
 import { answerTask } from "../../reasoning/answer-task.ts";
 import { reasoningRecords } from "../../reasoning/records.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
@@ -23,6 +25,9 @@ export interface Verification extends CheckSet {
   files: CorpusReader;
   inventory: Inventory;
   allFindings: Findings;
+  decisions: Decisions;
+  /** The dialogues and answers so far. */
+  reviewItems: ReviewItem[];
   /** The rows so far that were made under other rules than this release's. */
   underOtherRules: number;
   /** The answers that are marked `reproduced`, and the verifiers that any answer has passed. */
@@ -60,6 +65,16 @@ function compareRecords(corpus: Verification, rebuilt: Rebuilt, split: Split, or
   }
 }
 
+/** What a review leaves out must have no record. */
+function refuseRecords(corpus: Verification, rebuilt: Rebuilt, { row }: Taken<{ id: string }>): void {
+  for (const kind of DATA_KINDS) {
+    for (const stored of (rebuilt[kind] ?? []).flatMap(({ id }) => take(corpus, kind, id) ?? [])) {
+      const message = `A review leaves "${row.id}" out of the training files. Run review on the folder to rewrite them.`;
+      corpus.allFindings.at(stored.row.id, stored.place).disagree("review", message);
+    }
+  }
+}
+
 const preparationOf = ({ plan, profile, rejected_plans }: Dialogue): Partial<Dialogue> => ({
   plan,
   profile,
@@ -74,24 +89,30 @@ function mostTypical(dialogues: Taken<Dialogue>[]): Taken<Dialogue> | undefined 
 }
 
 async function verifyDialogues(corpus: Verification, verification: CaseVerification): Promise<void> {
-  const { allFindings, inventory, manifest } = corpus;
+  const { allFindings, decisions, inventory, manifest } = corpus;
   const { kase } = verification;
   const settings = recordSettingsOf(manifest);
   const dialogues = (inventory.dialoguesOf.get(kase.id) ?? []).flatMap((id) => take(corpus, "dialogues", id) ?? []);
   const typical = mostTypical(dialogues);
   if (!typical) return;
-  await allFindings.examine(typical.row.id, typical.place, () =>
-    compareRecords(corpus, { sft: planningRecords(kase, typical.row, settings) }, kase.split, typical),
-  );
+  const isPlanLeftOut = dialogues.every(({ row }) => decisions.leavesOut(row));
+  await allFindings.examine(typical.row.id, typical.place, () => {
+    const records = { sft: planningRecords(kase, typical.row, settings) };
+    if (isPlanLeftOut) refuseRecords(corpus, records, typical);
+    else compareRecords(corpus, records, kase.split, typical);
+  });
   for (const dialogue of dialogues) {
     const { row, place } = dialogue;
     allFindings.checked.dialogues++;
     if (hasOtherRules(row, DIALOGUE_TASKS, corpus)) corpus.underOtherRules++;
     allFindings.checked.turns += row.turns.length;
     allFindings.checked.programs += row.turns.filter(({ code }) => code !== null).length;
-    await allFindings.examine(row.id, place, () =>
-      compareRecords(corpus, tutoringRecords(kase, row, settings), kase.split, dialogue),
-    );
+    await allFindings.examine(row.id, place, () => {
+      corpus.reviewItems.push(reviewItemOf(row));
+      const records = tutoringRecords(kase, row, settings);
+      if (decisions.leavesOut(row)) refuseRecords(corpus, records, dialogue);
+      else compareRecords(corpus, records, kase.split, dialogue);
+    });
     await allFindings.examine(row.id, place, async (findings) => {
       compareFields(row, preparationOf(typical.row), `"${typical.row.id}", which shares it,`, findings);
       await checkPlanAndProfile(row, verification, findings);
@@ -125,7 +146,9 @@ export async function verifyProblem(corpus: Verification, id: string): Promise<v
   if (hasOtherRules(answer.row, [answerTask], corpus)) corpus.underOtherRules++;
   await allFindings.examine(id, answer.place, () => {
     const records = reasoningRecords(problem, answer.row, manifest.templates, manifest.settings.reasoning);
-    compareRecords(corpus, records, problem.split, answer);
+    corpus.reviewItems.push(reviewItemOf(answer.row));
+    if (corpus.decisions.leavesOut(answer.row)) refuseRecords(corpus, records, answer);
+    else compareRecords(corpus, records, problem.split, answer);
   });
   await allFindings.examine(id, answer.place, (findings) => checkAnswer(answer.row, problem, corpus, findings));
 }

@@ -15,6 +15,7 @@ const ReportedCounts = z.object({
   errored: z.int(),
   unfinished: z.int(),
   notes: z.array(z.string()),
+  review: z.unknown().optional(),
 });
 export type ReportedCounts = z.infer<typeof ReportedCounts>;
 

@@ -6,12 +6,12 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { readTextFile } from "../../core/encoding.ts";
 import { UNSPLIT } from "../../corpus/card.ts";
-import { DATA_FILES, DATA_KINDS, filesOf, MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
+import { DATA_FILES, DATA_KINDS, filesOf, MANIFEST_FILE, REPORT_FILE, REVIEWS_FILE } from "../../corpus/files.ts";
 import { README, SPARE_README } from "../../corpus/readme.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 
-const OWN_FILES = [...DATA_KINDS.flatMap(filesOf).map(({ file }) => file), MANIFEST_FILE, REPORT_FILE];
+const OWN_FILES = [...DATA_KINDS.flatMap(filesOf).map(({ file }) => file), MANIFEST_FILE, REPORT_FILE, REVIEWS_FILE];
 const LOADABLE = /\.(jsonl?|ndjson|csv|tsv|parquet|arrow)(\.\w+)?$/i;
 
 function filesUnder(folder: string, below: string, recursive: boolean): string[] {

@@ -16,7 +16,7 @@ import type { Runtime, Sandbox } from "../../sandbox/sandbox.ts";
 import type { SandboxSettings } from "../../sandbox/settings.ts";
 import type { CheckSet } from "./checks.ts";
 import { reportLeftovers, type Verification, verifyCase, verifyProblem } from "./corpus.ts";
-import { checkNothingIsMissing, compareCounts, readReportedCounts } from "./counts.ts";
+import { checkNothingIsMissing, compareCounts, type ReportedCounts, readReportedCounts } from "./counts.ts";
 import { VERIFIERS } from "./dialogues.ts";
 import { rerunnerOn } from "./executions.ts";
 import type { Findings } from "./findings.ts";
@@ -27,6 +27,7 @@ import { takeInventory } from "./inventory.ts";
 import { uncheckable } from "./limits.ts";
 import { withRunsPackages } from "./packages.ts";
 import type { VerifyReport } from "./report.ts";
+import { checkReviews, readDecisions } from "./reviews.ts";
 import { checkSplits } from "./splits.ts";
 
 /** Of `config`, only `sandbox` and `plugins` are used: all else comes from the run's manifest. */
@@ -97,8 +98,13 @@ function stopIfAsked(signal: AbortSignal | undefined): void {
 }
 
 /** All that concerns the files as a whole. Gives notes. */
-function checkFolder(dir: string, manifest: Manifest, inventory: Inventory, allFindings: Findings): string[] {
-  const counts = readReportedCounts(dir, allFindings);
+function checkFolder(
+  dir: string,
+  manifest: Manifest,
+  counts: ReportedCounts | null,
+  inventory: Inventory,
+  allFindings: Findings,
+): string[] {
   if (counts) compareCounts(counts, inventory, allFindings);
   checkNothingIsMissing(inventory, manifest, counts, allFindings);
   checkSplits(inventory.inputs, counts?.notes ?? [], allFindings);
@@ -152,11 +158,14 @@ export async function verifyIn(open: Opener, options: VerifyOptions): Promise<Ve
       stopIfAsked(signal);
       if (++lines % 1000 === 0) onProgress?.({ stage: "Reading", done: lines, total: 0, note: "" });
     });
-    const notes = checkFolder(dir, manifest, inventory, allFindings);
+    const counts = readReportedCounts(dir, allFindings);
+    const notes = checkFolder(dir, manifest, counts, inventory, allFindings);
     if (inventory.rows.cases.size > 0) sandbox = await open(await withRunsPackages(settings, manifest));
     const answers = { reproduced: 0, judges: new Set<string>() };
-    const corpus = { manifest, checks, files, inventory, allFindings, answers, underOtherRules: 0 };
+    const reviews = { decisions: readDecisions(dir, allFindings), reviewItems: [] };
+    const corpus = { ...reviews, manifest, checks, files, inventory, allFindings, answers, underOtherRules: 0 };
     await verifyRows(corpus, sandbox, options);
+    notes.push(...checkReviews(corpus, counts));
     const used = sandbox?.runtime ?? null;
     const totals = allFindings.totals();
     return {

@@ -8,6 +8,7 @@ import { loadDialogue } from "../../corpus/dialogue-rows.ts";
 import { createTally } from "../../corpus/report/tally.ts";
 import { runningSettings } from "../../corpus/running-settings.ts";
 import { storedOutcome } from "../../engine/outcome-cache.ts";
+import { isRedoId } from "../../engine/redo.ts";
 import { DATABASE } from "../../engine/session.ts";
 import { type Outcome, rejectionOf } from "../../engine/task.ts";
 import type { AnswerRow } from "../../reasoning/answer-row.ts";
@@ -61,7 +62,7 @@ function storedRowList<Row>(
 /** A run that hasn't exported its work yet, counted as its report would count it. */
 export async function openStoredRun(dir: string): Promise<Run> {
   const path = join(dir, DATABASE);
-  const outcomes = await outcomeIds(path);
+  const outcomes = (await outcomeIds(path)).filter(({ id }) => !isRedoId(id));
   const dialogues = storedRowList<Dialogue>(path, dialogueSummary);
   const answers = storedRowList<AnswerRow>(path, answerSummary);
   const rejected = storedRowList<Rejection>(path, rejectionSummary);

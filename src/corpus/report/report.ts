@@ -6,6 +6,7 @@ import type { TaskName } from "../../reasoning/router.ts";
 import type { AgentSpend } from "../../store/store.ts";
 import type { DrawnState, Mix, State } from "../../tutoring/states.ts";
 import type { SourceCount } from "../licenses.ts";
+import type { ReviewSummary } from "../reviews/summary.ts";
 
 import type { Catch } from "./catches.ts";
 import type { Repetition } from "./repetition.ts";
@@ -83,6 +84,8 @@ export interface Report {
   models: { agent: string; model: string }[];
   sources: SourceCount[];
   repetition: Repetition;
+  /** Only in a folder that has reviews. */
+  review?: ReviewSummary;
   /** Where the files were written, and the rows in each. */
   folder: string;
   files: Record<string, number>;
