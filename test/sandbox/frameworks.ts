@@ -154,7 +154,7 @@ export function pytestConforms(sandbox: () => Sandbox) {
         "the test `test_file[0]` passes",
         "the test `test_file[1]` fails: `price(int(order.read_text())) returned 1, expected about 1.5`",
         "the test `test_ask` fails: `out was '4\\n', expected '4.5\\n'`",
-        "the test `test_negative` fails: `price(-1): DID NOT RAISE <class 'ValueError'>`",
+        expect.stringMatching(/^the test `test_negative` fails: `price\(-1\): DID NOT RAISE .*ValueError/),
       ]);
     });
 
