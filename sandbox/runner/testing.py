@@ -70,7 +70,7 @@ def trail(error: BaseException, state: dict[str, bool]) -> list[tuple[str, int]]
 def expectation(operator: str, expected: Any) -> str:
     if operator == "Approx":
         return f"about {show(expected[0])}"
-    is_approx = type(expected).__module__ == "_pytest.python_api"
+    is_approx = type(expected).__module__.startswith("_pytest.") and type(expected).__name__.startswith("Approx")
     return f"about {show(expected.expected)}" if is_approx else show(expected)
 
 
