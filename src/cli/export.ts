@@ -8,10 +8,14 @@ export function exportCommand(program: Command): void {
     .command("export")
     .description("write a run's training records in another trainer's format")
     .argument("<dir>", "a folder that generate has written")
-    .addOption(new Option("--format <name>", "the layout").choices(["trl", "openai", "sharegpt"]).makeOptionMandatory())
+    .addOption(
+      new Option("--format <name>", "the layout")
+        .choices(["trl", "openai", "sharegpt", "parquet"])
+        .makeOptionMandatory(),
+    )
     .requiredOption("--out <path>", "a folder, for a file for each split, or a .jsonl file, for one split")
     .addOption(
-      new Option("--records <kind>", "which records (default: sft)").choices([
+      new Option("--records <kind>", "which records (default: sft; for parquet, all)").choices([
         "sft",
         "calibration",
         "preference",

@@ -1,8 +1,9 @@
 import { stringify } from "yaml";
 import { contentHash } from "../core/hash.ts";
+import { groupBy } from "../core/splits.ts";
 import { plural, shorten } from "../core/text.ts";
 import { LEVEL_MEANINGS, type Level } from "../reasoning/answer-row.ts";
-import { columnTypesOf } from "./features.ts";
+import { columnTypesOf, type Feature } from "./features.ts";
 import { DATA_FILES, DATA_KINDS, type DataKind, filesOf } from "./files.ts";
 import { hubLicense, isNonCommercial, isUnknownLicense, type SourceCount } from "./licenses.ts";
 import type { Manifest } from "./manifest.ts";
@@ -19,6 +20,16 @@ export interface CardFacts {
   privacy?: { student_programs: number; still_naming: number };
   dialogues: { accepted: number; rejected: number; turns: number };
   answers: { accepted: number; rejected: number; by_level: Record<Level, number> };
+}
+
+export interface PublishedFile {
+  kind: DataKind;
+  split: string;
+  path: string;
+  rows: number;
+  columns: Feature[];
+  /** A hash of its rows. */
+  digest: string;
 }
 
 /** File to a hash of its content. */
@@ -60,10 +71,11 @@ function table(heads: string[], rows: string[][]): string {
 interface Config {
   kind: DataKind;
   files: { split: string; path: string; rows: number }[];
+  columns: Feature[];
 }
 
 /** `datasets` fails on an empty file, so none is listed. */
-function configsOf({ files }: CardFacts): Config[] {
+function configsOf({ files }: CardFacts, namesRules: boolean): Config[] {
   const order = Object.keys(CONTENTS);
   return DATA_KINDS.toSorted((a, b) => order.indexOf(a) - order.indexOf(b))
     .map((kind) => ({
@@ -71,11 +83,12 @@ function configsOf({ files }: CardFacts): Config[] {
       files: filesOf(kind)
         .map(({ file, split }) => ({ split: split ?? UNSPLIT, path: file, rows: files[file] ?? 0 }))
         .filter(({ rows }) => rows > 0),
+      columns: columnTypesOf(DATA_FILES[kind].row).filter(({ name }) => namesRules || !LATER_COLUMNS.includes(name)),
     }))
     .filter((config) => config.files.length > 0);
 }
 
-function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests, namesRules: boolean): string {
+function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests): string {
   const licenses = [...new Set(sources.map(({ license }) => hubLicense(license)))].sort();
   const metadata = {
     license: licenses.length > 0 ? licenses : ["unknown"],
@@ -88,10 +101,7 @@ function frontMatter(configs: Config[], { sources }: CardFacts, digests: Digests
       description: `Content ${contentHash(files.map(({ path }) => digests[path]))}`,
       data_files: files.map(({ split, path }) => ({ split, path })),
     })),
-    dataset_info: configs.map(({ kind }) => ({
-      config_name: kind,
-      features: columnTypesOf(DATA_FILES[kind].row).filter(({ name }) => namesRules || !LATER_COLUMNS.includes(name)),
-    })),
+    dataset_info: configs.map(({ kind, columns }) => ({ config_name: kind, features: columns })),
   };
   return `---\n${stringify(metadata, { version: "1.1" })}---`;
 }
@@ -136,17 +146,19 @@ function contents(configs: Config[]): string[] {
     CONTENTS[kind],
     files.map(({ split, rows }) => `${split} ${count(rows)}`).join(", "),
   ]);
+  const hasUnsplit = configs.some(({ files }) => files.some(({ split }) => split === UNSPLIT));
+  const unsplit = ` \`${UNSPLIT}\` holds the rows of every split, so filter it on \`split\` before training on it.`;
   return [
     "## Contents",
     table(["Config", "Holds", "Rows"], rows),
     `\`\`\`python\nfrom datasets import load_dataset\n\ndata = load_dataset("path/to/this/folder", "${configs[0]?.kind}")\n\`\`\``,
-    `Inputs of one task share a \`group\`, and a group is in one split only. \`${UNSPLIT}\` holds the rows of every split, so filter it on \`split\` before training on it.`,
+    `Inputs of one task share a \`group\`, and a group is in one split only.${hasUnsplit ? unsplit : ""}`,
   ];
 }
 
-function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest): string[] {
+function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest, isRun = true): string[] {
   const share = ({ accepted, rejected }: CardFacts["answers" | "dialogues"]): string =>
-    `Accepted: ${count(accepted)} of ${count(accepted + rejected)}.`;
+    isRun ? ` Accepted: ${count(accepted)} of ${count(accepted + rejected)}.` : "";
   const inMode = (mode: string, lead: string): string[] => {
     const names = Object.keys(checks).filter((name) => checks[name] === mode);
     return names.length === 0 ? [] : [`**${lead}:** ${names.map((name) => `\`${name}\``).join(", ")}.`];
@@ -159,18 +171,20 @@ function method({ dialogues, answers }: CardFacts, { checks, runtime }: Manifest
     "## Method",
     ...(dialogues.accepted + dialogues.rejected > 0
       ? [
-          `A case is admitted when its correct program passes its tests and its buggy one fails. A simulated student, whose state is drawn at each turn, then works through a plan with a tutor. Every program that the student writes is run, every draft is checked, and one that fails is written again.${ran} ${share(dialogues)}`,
+          `A case is admitted when its correct program passes its tests and its buggy one fails. A simulated student, whose state is drawn at each turn, then works through a plan with a tutor. Every program that the student writes is run, every draft is checked, and one that fails is written again.${ran}${share(dialogues)}`,
         ]
       : []),
     ...(answers.accepted + answers.rejected > 0
       ? [
-          `A problem's gold answer is set against a solver, and its working is checked step by step. Its level says what confirms it. ${share(answers)}`,
+          `A problem's gold answer is set against a solver, and its working is checked step by step. Its level says what confirms it.${share(answers)}`,
         ]
       : []),
     ...(levels.length > 0 ? [table(["Level", "Means", "Answers"], levels)] : []),
     ...inMode("off", "These checks were off"),
     ...inMode("record", "These checks rejected nothing, and only recorded their findings"),
-    "`tutorforge verify path/to/this/folder` repeats every execution and deterministic check from these files, with no model. `manifest.json` has the settings and prompts.",
+    !isRun
+      ? "This is an export, and may hold only part of its run. `tutorforge verify` re-checks the run's own folder. Any count of students' programs above is the whole run's."
+      : "`tutorforge verify path/to/this/folder` repeats every execution and deterministic check from these files, with no model. `manifest.json` has the settings and prompts.",
   ];
 }
 
@@ -224,7 +238,7 @@ function credits({ sources }: CardFacts): string[] {
     "Each record quotes its source's problem or code, so the source's licence applies to it. Licences are given as the inputs state them.",
     table(["Source", "Licence", "Cases", "Problems"], rows),
     ...(sources.length > rows.length
-      ? [`\`report.json\` lists ${plural(sources.length - rows.length, "more source")}.`]
+      ? [`The run's \`report.json\` lists ${plural(sources.length - rows.length, "more source")}.`]
       : []),
     ...warning(
       isNonCommercial,
@@ -241,14 +255,32 @@ function credits({ sources }: CardFacts): string[] {
 
 /** README.md of a run: a Hugging Face dataset card, through which `datasets` loads the folder. */
 export function datasetCard(facts: CardFacts, manifest: Manifest, digests: Digests, namesRules = false): string {
-  const configs = configsOf(facts);
+  const configs = configsOf(facts, namesRules);
   const blocks = [
-    frontMatter(configs, facts, digests, namesRules),
+    frontMatter(configs, facts, digests),
     ...summary(facts, manifest),
     ...contents(configs),
     ...method(facts, manifest),
     ...authors(facts),
     ...reviews(facts),
+    ...credits(facts),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+/** README.md of an export that is published apart from its run. The first file's kind is the default config. */
+export function exportCard(files: readonly PublishedFile[], facts: CardFacts, manifest: Manifest): string {
+  const configs = [...groupBy(files, ({ kind }) => kind)].map(([kind, own]) => ({
+    kind,
+    files: own,
+    columns: own[0]?.columns ?? [],
+  }));
+  const blocks = [
+    frontMatter(configs, facts, Object.fromEntries(files.map(({ path, digest }) => [path, digest]))),
+    ...summary(facts, manifest),
+    ...contents(configs),
+    ...method(facts, manifest, false),
+    ...authors(facts),
     ...credits(facts),
   ];
   return `${blocks.join("\n\n")}\n`;

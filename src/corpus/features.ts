@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TutorforgeError } from "../core/errors.ts";
 
 /** A column's type, as the YAML of a Hugging Face dataset card spells it. */
-type Shape = { dtype: string } | { struct: Feature[] } | { list: string | Feature[] | Shape };
+export type Shape = { dtype: string } | { struct: Feature[] } | { list: string | Feature[] | Shape };
 export type Feature = { name: string } & Shape;
 
 function shapeOf(schema: z.core.$ZodType): Shape {

@@ -2,8 +2,9 @@ import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { describeDiff } from "../../src/cli/diff-summary.ts";
 import { diff, generate, UserError } from "../../src/index.ts";
-import { editRows, sampleRun } from "../exports/rig.ts";
+import { editRows } from "../exports/rig.ts";
 import { casesFile, freshPath, useScratch } from "../generate/rig.ts";
+import { copyOf, frozen, rowsOf } from "../release/rig.ts";
 
 useScratch();
 
@@ -37,16 +38,18 @@ test("a regeneration's additions, removals, edits and moves each come with their
 });
 
 test("a dialogue is changed by its words, from the turn where they part, and not by its model alone", async () => {
-  const [before, after] = [await sampleRun(), await sampleRun()];
+  const [before, after] = [frozen("run"), copyOf("run")("run")];
+  const [{ id, provenance }] = rowsOf(frozen("run", "dialogues.jsonl"));
+  const model = provenance.models.find(({ name }) => name === "tutor").value;
   expect((await diff({ before, after })).reasons).toEqual([]);
   editRows(after, "dialogues.jsonl", (rows) => {
     for (const { provenance } of rows) provenance.models.find(({ name }) => name === "tutor").value = "second";
-    rows.find(({ id }) => id === "average/sure").turns[1].tutor = "What does it return?";
+    rows[0].turns[1].tutor = "What does it return?";
   });
   expect((await diff({ before, after })).reasons).toEqual([
     {
-      ...{ id: "average/sure", kind: "dialogue", change: "changed", parts: ["from turn 2"] },
-      why: ["the model of tutor changed from first to second"],
+      ...{ id, kind: "dialogue", change: "changed", parts: ["from turn 2"] },
+      why: [`the model of tutor changed from ${model} to second`],
     },
   ]);
 });

@@ -76,6 +76,32 @@ describe.skipIf(!python)("Hugging Face datasets (needs TUTORFORGE_PYTHON: see .c
     }
   });
 
+  test("loads a Parquet folder through its card and without it, with every nested value as it was", async () => {
+    const [dir, out] = [await sampleRun(), freshPath("hub")];
+    // More rows than one row group holds.
+    editRows(dir, "rlvr/train.jsonl", (rows) => Array.from({ length: 600 }, () => rows).flat());
+    await exportRecords({ dir, format: "parquet", out });
+    const configs = configsOf(out);
+    expect(configs.map(({ config_name }) => config_name).sort()).toEqual(
+      DATA_KINDS.filter((kind) => kind !== "rejected").sort(),
+    );
+    const ownRows = (kind, split) => [
+      ...rowsIn(dir, `${kind}/${split}.jsonl`),
+      ...rowsIn(dir, `${kind}.jsonl`).filter((row) => row.split === split),
+    ];
+    const rows = configs.map(({ config_name, data_files }) =>
+      Object.fromEntries(data_files.map(({ split }) => [split, ownRows(config_name, split)])),
+    );
+    const requests = [
+      ...configs.map((config) => ({ path: out, ...(!config.default && { name: config.config_name }) })),
+      { path: "parquet", data_files: join(out, "dialogues", "train.parquet") },
+    ];
+    expect(await load(requests.map((request) => ({ ...request, is_parquet: true })))).toMatchObject([
+      ...rows,
+      { train: ownRows("dialogues", "train") },
+    ]);
+  });
+
   test("loads every export as a folder and as a file, with no card to go by", async () => {
     const dir = await awkwardRun();
     const choices = [{}, { conversations: true }, { records: "calibration" }, { records: "preference" }];

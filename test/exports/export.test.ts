@@ -107,12 +107,49 @@ describe("layouts", () => {
       const report = await exported({ format: "sharegpt", records });
       const [entry] = Object.values(report.llama_factory.dataset_info) as { file_name: string; columns: object }[];
       expect(Object.keys(rowsIn(entry.file_name, "")[0])).toEqual(expect.arrayContaining(Object.values(entry.columns)));
-      const { datasets, sequence_len } = parse(report.axolotl);
-      expect(rowsIn(datasets[0].path, "")[0]).toHaveProperty(datasets[0].field_messages);
+      // Axolotl reads a pair's messages by `role` and `content`, whatever its config says.
+      const forAxolotl = records === "sft" ? report : await exported({ records });
+      expect(report.axolotl === null).toBe(records === "preference");
+      const { datasets, sequence_len } = parse(forAxolotl.axolotl);
+      const [message] = rowsIn(datasets[0].path, "")[0][datasets[0].field_messages];
+      expect(message).toHaveProperty(datasets[0].message_property_mappings?.role ?? "role");
       expect(sequence_len).toBeGreaterThan(report.files[0].tokens.max);
       expect(describeExport(report).split("LLaMA-Factory").slice(1).join()).not.toContain("test.jsonl");
     },
   );
+});
+
+test("every export prints a max_length for TRL that holds its longest record", async () => {
+  for (const options of [{}, { records: "preference" }, { format: "sharegpt" }, { format: "openai" }]) {
+    const report = await exported(options);
+    const [, length] = /max_length=(\d+)/.exec(describeExport(report));
+    expect(Number(length)).toBeGreaterThan(Math.max(...report.files.map(({ tokens }) => tokens.max)));
+  }
+});
+
+describe("a Parquet folder", () => {
+  const parquet = (out, options = {}) => exportRecords({ dir, format: "parquet", out, ...options });
+
+  test("keeps nothing of an earlier, wider export, in its files or its card", async () => {
+    const out = freshPath("hub");
+    await parquet(out);
+    expect(readFileSync(join(out, "README.md"), "utf8")).toContain("non-commercial");
+    await parquet(out, { license: ["MIT"], task: ["tutoring"] });
+    expect(Object.keys(allFiles(out)).sort()).toEqual([
+      "README.md",
+      ...["cases", "dialogues", "preference", "sft"].map((kind) => join(kind, "train.parquet")),
+    ]);
+    expect(readFileSync(join(out, "README.md"), "utf8")).not.toMatch(/non-commercial|validation/);
+  });
+
+  test("replaces neither a run nor a card that someone edited", async () => {
+    const out = freshPath("hub");
+    await parquet(out);
+    appendFileSync(join(out, "README.md"), "Our own words.");
+    await expect(parquet(out)).rejects.toThrow(/README.md holds something that export didn't write/);
+    await expect(parquet(dir)).rejects.toThrow(/holds a run/);
+    await expect(parquet(freshPath("one.parquet"))).rejects.toThrow(/Give --out a folder/);
+  });
 });
 
 describe("filters", () => {

@@ -16,6 +16,8 @@ import { SPLITS } from "../../core/split-names.ts";
 import { guardWrites } from "../../corpus/guard.ts";
 import { holdsOnly } from "../../corpus/recognition.ts";
 import { pendingPathOf } from "../../corpus/replacement.ts";
+import type { Placed, RecordKind } from "./examples.ts";
+import { type LineFormat, lineOf } from "./layouts.ts";
 import { isExportedRow } from "./recognition.ts";
 
 export const isOneFile = (out: string): boolean => /\.jsonl$/i.test(out);
@@ -32,7 +34,7 @@ export async function checkDestination(out: string, splits: readonly string[], f
     !isOneFile(out) &&
     (existsSync(out) ? !statSync(out).isDirectory() : /^\.(json|csv|parquet)$/i.test(extname(out)))
   ) {
-    throw new UserError(`${out} is no folder, and an export is JSON Lines. ${remedy}`);
+    throw new UserError(`${out} is no folder, and this format is JSON Lines. ${remedy}`);
   }
   const named = splits.flatMap((names) => names.split(",")).map((name) => name.trim().toLowerCase());
   const written = SPLITS.filter((split) => isOneFile(out) || named.length === 0 || named.includes(split));
@@ -42,26 +44,30 @@ export async function checkDestination(out: string, splits: readonly string[], f
 }
 
 export interface Destination {
-  write(path: string, line: string): void;
-  /** Puts the files in place, once all of them are whole on the disk. */
-  commit(): void;
+  /** Gives the path of the file that takes the record. */
+  write(placed: Placed, kind: RecordKind): string | Promise<string>;
+  /** Puts the files in place, once all of them are whole, and gives their paths. */
+  commit(): string[] | Promise<string[]>;
   /** Removes whatever was not committed. */
   discard(): void;
 }
 
-export function openDestination(): Destination {
+export function openLineFiles(out: string, format: LineFormat, isConversation: boolean): Destination {
   const open = new Map<string, number>();
   return {
-    write(path, line) {
+    write({ example, split }) {
+      const path = pathOf(out, split);
       if (!open.has(path)) {
         mkdirSync(dirname(path), { recursive: true });
         open.set(path, openSync(pendingPathOf(path), "w"));
       }
-      writeFileSync(open.get(path) as number, line);
+      writeFileSync(open.get(path) as number, lineOf(example, format, isConversation));
+      return path;
     },
     commit() {
       for (const descriptor of open.values()) fsyncSync(descriptor);
       for (const path of open.keys()) renameSync(pendingPathOf(path), path);
+      return [...open.keys()];
     },
     discard() {
       for (const [path, descriptor] of open) {

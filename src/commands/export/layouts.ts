@@ -4,8 +4,10 @@ import { jsonLine } from "../../corpus/sorted-file.ts";
 import type { RlvrRecord } from "../../reasoning/records.ts";
 import type { Example } from "./examples.ts";
 
-export const FORMATS = ["trl", "openai", "sharegpt"] as const;
+export const FORMATS = ["trl", "openai", "sharegpt", "parquet"] as const;
 export type Format = (typeof FORMATS)[number];
+/** Those that are written as JSON Lines. */
+export type LineFormat = Exclude<Format, "parquet">;
 
 interface Layout {
   turn(record: SftRecord): object;
@@ -13,7 +15,7 @@ interface Layout {
   pair(record: PreferenceRecord): object;
 }
 
-const messagesOf = ({ prompt, completion }: SftRecord): Message[] => [...prompt, ...completion];
+export const messagesOf = ({ prompt, completion }: SftRecord): Message[] => [...prompt, ...completion];
 
 const SPEAKERS = { system: "system", user: "human", assistant: "gpt" } as const;
 const said = ({ role, content }: Message): object => ({ from: SPEAKERS[role], value: content });
@@ -21,7 +23,7 @@ const said = ({ role, content }: Message): object => ({ from: SPEAKERS[role], va
 const openaiChat = (record: SftRecord): object => ({ messages: messagesOf(record) });
 const sharegptChat = (record: SftRecord): object => ({ id: record.id, conversations: messagesOf(record).map(said) });
 
-const LAYOUTS: Record<Format, Layout> = {
+const LAYOUTS: Record<LineFormat, Layout> = {
   trl: {
     turn: ({ id, task, prompt, completion, segments }) => ({ id, task, prompt, completion, segments }),
     // As a prompt and a completion, only the last reply would be trained on.
@@ -66,7 +68,7 @@ function rewardedPrompt({ id, task, prompt, answer, unit, ...rest }: RlvrRecord)
 /** Quotes inside a text are escaped, so this matches a segment's own weight only. */
 const WHOLE_WEIGHT = /,"weight":(\d+)}/g;
 
-export function lineOf(example: Example, format: Format, isConversation: boolean): string {
+export function lineOf(example: Example, format: LineFormat, isConversation: boolean): string {
   const layout = LAYOUTS[format];
   if ("chosen" in example) return jsonLine(layout.pair(example));
   if (!("completion" in example)) return jsonLine(rewardedPrompt(example));

@@ -6,6 +6,10 @@ import type { Format } from "./layouts.ts";
 
 /** What other trainers must be told to read an export. Null where one of them can't read its layout. */
 export interface Recipes {
+  /** A sequence length that holds every record, or 0 if there are none. */
+  max_length: number;
+  /** The line of Python that sets it. */
+  trl: string | null;
   llama_factory: { dataset_info: Record<string, object>; config: string } | null;
   axolotl: string | null;
 }
@@ -31,7 +35,7 @@ const SPEAKERS = { system: ["system"], user: ["human"], assistant: ["gpt"] };
 /** The column that holds the messages, or null if an example is spread over columns that neither trainer joins. */
 function messageColumn({ format, records, conversations }: WrittenFiles): string | null {
   if (format === "sharegpt") return "conversations";
-  if (records === "preference") return format === "trl" ? "prompt" : null;
+  if (records === "preference") return format === "openai" ? null : "prompt";
   return format === "openai" || conversations ? "messages" : null;
 }
 
@@ -67,13 +71,15 @@ function llamaFactory(written: WrittenFiles, messages: string): Recipes["llama_f
   };
 }
 
-function axolotl(written: WrittenFiles, messages: string): string {
+function axolotl(written: WrittenFiles, messages: string): string | null {
   const isPairs = written.records === "preference";
+  // It drops the mappings and roles of a DPO data set, and so reads only `role` and `content`.
+  if (isPairs && written.format === "sharegpt") return null;
   const { train, validation } = roles(written);
   const entry = (path: string): object => ({
     path,
-    ds_type: "json",
-    // A lone JSON file is loaded as a split of this name, whatever it holds.
+    ds_type: written.format === "parquet" ? "parquet" : "json",
+    // A lone file is loaded as a split of this name, whatever it holds.
     split: "train",
     type: isPairs ? "chat_template.default" : "chat_template",
     field_messages: messages,
@@ -92,8 +98,17 @@ function axolotl(written: WrittenFiles, messages: string): string {
   return stringify(config, { aliasDuplicateObjects: false, lineWidth: 0 });
 }
 
+/** TRL's default length is 1,024 tokens. It cuts a longer record, and drops one whose completion is all cut off. */
+function trl({ format, records, conversations, files, cutoff }: WrittenFiles): string | null {
+  if (files.length === 0 || records === "rlvr" || format === "sharegpt") return null;
+  if (records === "preference") return format === "openai" ? null : `DPOConfig(max_length=${cutoff})`;
+  const hasMessages = conversations || format === "openai";
+  return `SFTConfig(max_length=${cutoff}${hasMessages ? ", assistant_only_loss=True" : ""})`;
+}
+
 export function recipesFor(written: WrittenFiles): Recipes {
   const messages = written.files.length > 0 ? messageColumn(written) : null;
-  if (messages === null) return { llama_factory: null, axolotl: null };
-  return { llama_factory: llamaFactory(written, messages), axolotl: axolotl(written, messages) };
+  const lengths = { max_length: written.cutoff, trl: trl(written) };
+  if (messages === null) return { ...lengths, llama_factory: null, axolotl: null };
+  return { ...lengths, llama_factory: llamaFactory(written, messages), axolotl: axolotl(written, messages) };
 }
