@@ -45,6 +45,11 @@ export function languageFlag(): Option {
   return new Option("--language <name>", "of plans and dialogues, such as Spanish or pt-BR; needs a model");
 }
 
+export function excludeFlag(): Option {
+  const help = "leave out inputs that would share a group with a row of this file, such as a benchmark (repeatable)";
+  return new Option("--exclude <file>", help).argParser<string[]>(repeatable);
+}
+
 export function forceFlag(): Option {
   return new Option("--force", "write even over what this command didn't write");
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { GenerateOptions } from "../commands/generate/generate.ts";
 import { act } from "./act.ts";
-import { languageFlag, repeatable, withJsonFlag, withRunFlags } from "./flags.ts";
+import { excludeFlag, languageFlag, repeatable, wholeNumber, withJsonFlag, withRunFlags } from "./flags.ts";
 
 function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((name) => name.trim())];
@@ -18,6 +18,8 @@ export function generateCommand(program: Command): void {
   withRunFlags(command, MODEL_HELP)
     .addOption(new Option("--preset <name>", "paper: the published methods, without our checks").choices(["paper"]))
     .addOption(languageFlag())
+    .option("--dialogues <n>", "make this many accepted dialogues, fairly over groups and variants", wholeNumber(1))
+    .addOption(excludeFlag())
     .option("--queue <url>", "hand the work to workers, through this Redis or Valkey server")
     .option("--dry-run", "make no call and change nothing; say what is stale and why, and what it would cost")
     .option("--reuse <dir>", "draw on another run's stored calls (repeatable)", repeatable)

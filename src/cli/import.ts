@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError } from "commander";
 import { act } from "./act.ts";
-import { wholeNumber, withJsonFlag, withRunFlags } from "./flags.ts";
+import { excludeFlag, wholeNumber, withJsonFlag, withRunFlags } from "./flags.ts";
 
 /** Reads FIELD=COLUMN, or several with commas between them. A column's own name may hold a comma. */
 function mapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -23,6 +23,7 @@ export function importCommand(program: Command): void {
     .option("--inject <n>", "make up to this many buggy cases from each correct program", wholeNumber(0))
     .option("--source <name>", "the source of the inputs that name none, such as your course")
     .option("--license <name>", "the licence of the inputs that name none, such as CC-BY-4.0")
+    .addOption(excludeFlag())
     .option("--dry-run", "make no call and write nothing; say what would be imported, and what it would cost");
   withJsonFlag(withRunFlags(command, MODEL_HELP)).action(async (inputs: string[], { map, ...flags }) => {
     // Left alone, V8 lets its heap reach four times what is in use, and reading a large file makes much garbage.

@@ -9,6 +9,11 @@ import { TutoringSettings } from "../tutoring/settings.ts";
 export const Config = z.strictObject({
   ...RunSettings.shape,
   limit: z.int().min(1).optional().describe("Take only this many inputs: in a seeded order, in turn from each group."),
+  dialogues: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Generate this many accepted dialogues, fairly over groups and variants."),
   preset: z
     .enum(["paper"])
     .optional()

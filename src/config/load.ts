@@ -41,8 +41,8 @@ function withPathsFrom(file: string, config: Config): Config {
   return { ...config, reasoning, sandbox, plugins: config.plugins.map(beside), ...defined({ prompts }) };
 }
 
-function withOptions(base: Config, options: RunOptions): Config {
-  const { seed, limit, concurrency, prompts, budget, batch, preset } = options;
+function withOptions(base: Config, options: RunOptions & { dialogues?: number }): Config {
+  const { seed, limit, dialogues, concurrency, prompts, budget, batch, preset } = options;
   const model = typeof base.model === "string" ? { name: base.model } : base.model;
   const packages = options.packages ?? base.sandbox.packages;
   const flagged = defined({
@@ -56,7 +56,7 @@ function withOptions(base: Config, options: RunOptions): Config {
   });
   const values = {
     ...base,
-    ...defined({ seed, limit, concurrency, prompts, budget, batch, preset }),
+    ...defined({ seed, limit, dialogues, concurrency, prompts, budget, batch, preset }),
     ...(Object.keys(flagged).length > 0 && { model: { ...model, ...flagged } }),
     import: { ...base.import, ...defined({ encoding: options.encoding }) },
     tutoring: { ...base.tutoring, ...defined({ language: options.language }) },

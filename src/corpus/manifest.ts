@@ -16,6 +16,8 @@ export const Manifest = z.object({
   settings: z.object({
     seed: z.int(),
     limit: z.int().nullable(),
+    /** Absent where each case was to have a dialogue in every variant. */
+    dialogues: z.int().optional(),
     tutoring: TutoringSettings,
     // The first release had no reward for working.
     reasoning: ReasoningSettings.omit({ formulas: true }).extend({ working_reward: WorkingReward.default(null) }),

@@ -12,6 +12,7 @@ import type { Models } from "../models/models.ts";
 import type { Problem } from "../reasoning/problem.ts";
 import type { Store } from "../store/store.ts";
 import { createAdmitter } from "./admission.ts";
+import { withoutExcluded } from "./exclusion.ts";
 import { clusterCases, clusterProblems } from "./grouping/groups.ts";
 import { abridged } from "./identities.ts";
 import { type Candidate, type Inputs, loadFound, readInputs } from "./inputs.ts";
@@ -30,6 +31,8 @@ export interface CatalogOptions {
   /** Other runs, whose splits are carried over. */
   reuse: readonly Store[];
   settings: ImportSettings;
+  /** An input that would share a group with a row of these is rejected. */
+  excluded?: readonly Source[];
   /** Takes this many valid inputs, cases and problems together. */
   limit?: number | undefined;
   /** The inputs that an earlier run took under a limit. They come first if it saved no order, as the first release didn't. */
@@ -109,7 +112,8 @@ export async function buildCatalog(sources: readonly Source[], options: CatalogO
   const { runner, reuse, settings, limit, takenBefore, log } = options;
   const { store } = runner;
   const { seed } = runner.context.agents;
-  const inputs = await readInputs(sources, store, options);
+  const read = await readInputs(sources, store, options);
+  const inputs = await withoutExcluded(read, options.excluded ?? [], { store, settings, models: options.models });
   log.debug({ inputs: inputs.candidates.length, unreadable: inputs.rejected.length }, "Read the inputs.");
 
   // Groups and splits come from all that was read, so that neither a limit nor a failure can move them.

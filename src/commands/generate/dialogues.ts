@@ -23,13 +23,18 @@ import { itemOf } from "./items.ts";
 import { settleReviewed } from "./redos.ts";
 
 /** A case's tasks before any has run. The case is null while a model has yet to complete it. */
-export function upcomingTasks(id: string, kase: AdmittedCase | null, tutoring: TutoringSettings): UpcomingTask[] {
-  const { plan_steps: range, variants } = tutoring;
+export function upcomingTasks(
+  id: string,
+  kase: AdmittedCase | null,
+  tutoring: TutoringSettings,
+  variants: readonly string[] = Object.keys(tutoring.variants),
+): UpcomingTask[] {
+  const range = tutoring.plan_steps;
   // A plan usually has a step to notice the failure, and for each bug one to understand it and one to repair it.
   const steps = Math.min(range.max, Math.max(range.min, 1 + 2 * (kase?.evidence.bugs.length ?? 1)));
   return [
     ...[planTask, profileTask].map((task) => ({ task, id, expected: preparationExpectation(task.bindings, kase) })),
-    ...Object.keys(variants).map((variant) => ({
+    ...variants.map((variant) => ({
       task: dialogueTask,
       id: dialogueId(id, variant),
       expected: dialogueExpectation(DIALOGUE_BINDINGS, kase, { steps, ...playOf(variantInput(tutoring, variant)) }),
@@ -37,16 +42,17 @@ export function upcomingTasks(id: string, kase: AdmittedCase | null, tutoring: T
   ];
 }
 
-/** A case's plan and profile, and then one dialogue for each variant, which share them. */
+/** A case's plan and profile, and then one dialogue for each of `variants`, which share them. */
 export function makeDialogues(
   admitted: AdmittedCase,
   runner: Runner,
   settings: TutoringSettings,
   decisions: Decisions,
   report: (id: string, item: Item) => void,
+  variants: readonly string[],
 ): Promise<void> {
   const kase = tutoredPart(admitted);
-  const upcoming = upcomingTasks(kase.id, kase, settings);
+  const upcoming = upcomingTasks(kase.id, kase, settings, variants);
   return runner.holding(upcoming, async () => {
     const [plan, profile] = await Promise.all([
       runner.settle(planTask, kase.id, planInput(kase, settings)),
@@ -56,7 +62,7 @@ export function makeDialogues(
     if (statuses.includes("unfinished") && !statuses.includes("rejected")) {
       await runner.foresee(upcoming.filter(({ task }) => task === dialogueTask));
     }
-    const dialogues = Object.keys(settings.variants).map(async (variant) => {
+    const dialogues = variants.map(async (variant) => {
       const id = dialogueId(kase.id, variant);
       if (plan.status !== "accepted") return report(id, itemOf(plan, planTask, kase.id));
       if (profile.status !== "accepted") return report(id, itemOf(profile, profileTask, kase.id));

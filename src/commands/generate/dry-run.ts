@@ -23,9 +23,12 @@ export async function dryRunReport({ catalog, items, session, config, out }: Gen
   const pending = Array.from({ length: unfinished }, (_, index) => `(input ${index + 1} to complete)`);
   for (const id of pending) await session.runner.foresee(upcomingTasks(id, null, config.tutoring));
 
+  const isPending = new Set(pending);
   const idsOf = (id: string): string[] => [
     id,
-    ...Object.keys(config.tutoring.variants).map((name) => dialogueId(id, name)),
+    ...Object.keys(config.tutoring.variants)
+      .map((name) => dialogueId(id, name))
+      .filter((dialogue) => items.has(dialogue) || isPending.has(id)),
   ];
   const order = inTurn([[...cases.map(({ id }) => id), ...pending].map(idsOf), problems.map(({ id }) => [id])]);
   if (unfinished === 0) notes.push(...(await foreseenLossNotes(out, new Set(order.flat()))));

@@ -13,6 +13,7 @@ import { saveRunningSettings } from "../../corpus/running-settings.ts";
 import { infoOf } from "../../engine/checks.ts";
 import { DATABASE, withSession } from "../../engine/session.ts";
 import { buildCatalog } from "../../inputs/catalog.ts";
+import { findExcluded } from "../../inputs/exclusion.ts";
 import { findSources } from "../../inputs/readers/sources.ts";
 import { readFormulas } from "../../reasoning/physics/formulas.ts";
 import { planTask, profileTask } from "../../tutoring/tasks.ts";
@@ -21,7 +22,7 @@ import { inputsTakenIn, modelRolesIn, pluginChecksIn } from "./earlier.ts";
 import { recoverFolder } from "./folder.ts";
 import { publish } from "./publish.ts";
 import { reviewSources } from "./redos.ts";
-import { workThrough } from "./schedule.ts";
+import { narrowedToQuota, workThrough } from "./schedule.ts";
 import { runTargets } from "./targets.ts";
 
 export interface GenerateOptions extends RunOptions {
@@ -29,6 +30,10 @@ export interface GenerateOptions extends RunOptions {
   inputs: readonly string[];
   /** The run's folder. One that holds an earlier run is resumed or regenerated. */
   out: string;
+  /** Makes this many accepted dialogues, fairly over groups and variants, and not one for each case and variant. */
+  dialogues?: number;
+  /** Files, such as a benchmark. An input that would share a group with one of their rows is left out. */
+  exclude?: readonly string[];
   /** Other runs' folders, whose stored calls are drawn on. */
   reuse?: readonly string[];
   /** Holds on to accepted plans or profiles, here or in `reuse`, when only their models or prompts have changed. */
@@ -58,7 +63,9 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
   checkOfflineVoice(config, config.tutoring, ["planner", "student", "tutor"], options.log);
   // A mistyped path should leave no folder behind.
   const sources = await findSources(inputs);
-  await guardWrites({ command: "generate", folder: out, targets: runTargets(out), named: inputs, sources, force });
+  const excluded = await findExcluded(options.exclude);
+  const named = [...inputs, ...(options.exclude ?? [])];
+  await guardWrites({ command: "generate", folder: out, targets: runTargets(out), named, sources, force });
   const formulas = readFormulas(config.reasoning.formulas);
   const database = join(out, DATABASE);
   const keepsRewritten = await refuseSlips({ path: out, roles: modelRolesIn(out), database }, config, options);
@@ -83,6 +90,7 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
         ...session,
         settings: config.import,
         upgrade: options.upgrade,
+        excluded,
         limit: config.limit,
         takenBefore: await inputsTakenIn([out, ...(reuse ?? [])], config.seed),
         concurrency: config.concurrency,
@@ -91,7 +99,8 @@ export async function generate(options: GenerateOptions): Promise<Report | DryRu
       });
       const items = await workThrough(catalog, session, config, formulas, decisions, { ...options, logger });
       session.reportFailure();
-      const run = { catalog, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
+      const taken = narrowedToQuota(catalog, items, config.dialogues);
+      const run = { catalog: taken, items, session, config, formulas, upgrade: options.upgrade, out, keepsRewritten };
       if (dryRun) return dryRunReport(run);
       const report = await withFolderLock(out, () => publish(run, decisionsIn(adoptReviews(out, reviewed))));
       logger.end({ isExported: report.earlier_export === null, stopped: report.stopped });

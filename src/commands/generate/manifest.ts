@@ -42,6 +42,7 @@ export async function manifestOf(
     settings: {
       seed: config.seed,
       limit: config.limit ?? null,
+      dialogues: config.dialogues,
       tutoring: { ...config.tutoring, max_stall: stallLimit(config.tutoring) },
       reasoning,
     },

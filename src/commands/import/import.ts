@@ -11,6 +11,7 @@ import { guardWrites, realPathOf } from "../../corpus/guard.ts";
 import type { Forecast } from "../../engine/forecast.ts";
 import { type Session, withSession } from "../../engine/session.ts";
 import { buildCatalog, type Catalog } from "../../inputs/catalog.ts";
+import { findExcluded } from "../../inputs/exclusion.ts";
 import { findSources, type Source } from "../../inputs/readers/sources.ts";
 import { FIELDS, ImportSettings } from "../../inputs/settings.ts";
 import {
@@ -30,6 +31,8 @@ export interface ImportOptions extends RunOptions {
   out: string;
   /** Makes up to this many buggy cases from each correct program. */
   inject?: number;
+  /** Files, such as a benchmark. An input that would share a group with one of their rows is left out. */
+  exclude?: readonly string[];
   /** Your own column for each field whose name differs. */
   columns?: ImportSettings["columns"];
   /** The source and the licence of the inputs that name none. */
@@ -162,13 +165,16 @@ export async function importInputs(options: ImportOptions): Promise<ImportReport
   const files = filesBeside(out);
   const { database } = files;
   const sources = await sourcesFor(inputs, files);
-  await guardWrites({ command: "import", targets: importTargets(files), named: inputs, sources, force });
+  const excluded = await findExcluded(options.exclude);
+  const named = [...inputs, ...(options.exclude ?? [])];
+  await guardWrites({ command: "import", targets: importTargets(files), named, sources, force });
   const roles = (await hasModelFields(files)) ? ["author"] : [];
   const keepsRewritten = await refuseSlips({ path: out, roles, database }, config, options);
   return withSession({ ...sessionOptions(loaded, options), database }, async (session) => {
     const catalog = await buildCatalog(sources, {
       ...session,
       settings,
+      excluded,
       limit: config.limit,
       concurrency: config.concurrency,
       batch: config.batch,

@@ -48,14 +48,16 @@ export function checkNothingIsMissing(
   allFindings: Findings,
 ): void {
   const variants = Object.keys(manifest.settings.tutoring.variants);
+  const undone = counts ? counts.errored + counts.unfinished : 0;
+  // A run that has the number of dialogues that it was asked for tries no more.
+  const hasEnough = rows.dialogues.size + undone >= (manifest.settings.dialogues ?? Number.POSITIVE_INFINITY);
   const asked = [
-    ...[...rows.cases].flatMap(([id, from]) =>
+    ...(hasEnough ? [] : [...rows.cases]).flatMap(([id, from]) =>
       variants.map((variant) => ({ kind: "dialogues" as const, id: dialogueId(id, variant), from })),
     ),
     ...[...rows.problems].map(([id, from]) => ({ kind: "answers" as const, id, from })),
   ];
   const missing = asked.filter(({ kind, id }) => !rows[kind].has(id) && !rejected.has(id));
-  const undone = counts ? counts.errored + counts.unfinished : 0;
   if (missing.length <= undone) return;
   const excuse = undone > 0 ? ` ${REPORT_FILE} has ${undone} such as not done, but there are ${missing.length}.` : "";
   for (const { kind, id, from } of missing) {

@@ -17,14 +17,17 @@ function differingKeys(before: object, after: object): string[] {
 /** Why a corpus lacks an item, in the tense of that side: "is" for the later one, "was" for the earlier. */
 export function whyAbsent(id: string, item: ItemDigest, corpus: CorpusSnapshot, is: "is" | "was"): string {
   const noun = INPUT_NOUNS[item.kind];
-  const { limit, tutoring } = corpus.manifest.settings;
+  const { limit, dialogues, tutoring } = corpus.manifest.settings;
   const hasInput = corpus.inputs[item.kind].has(item.input);
   const rejection = corpus.rejected.get(hasInput ? id : item.input);
   if (rejection) return `${hasInput ? "it" : `its ${noun}`} ${is} rejected by ${rejection.check}: ${rejection.reason}`;
-  if (!hasInput) return `its ${noun} ${is} not among the inputs${limit === null ? "" : ` that --limit ${limit} took`}`;
+  const quota = item.kind === "dialogue" && dialogues ? [`--dialogues ${dialogues}`] : [];
+  const caps = [...(limit === null ? [] : [`--limit ${limit}`]), ...quota].join(" and ");
+  if (!hasInput) return `its ${noun} ${is} not among the inputs${caps && ` that ${caps} took`}`;
   if (item.variant !== null && !Object.hasOwn(tutoring.variants, item.variant)) {
     return `the variant ${item.variant} ${is} not in the settings`;
   }
+  if (quota.length > 0) return `it ${is} not among those that ${quota} took`;
   return `it ${is} not made, as the run ${is} unfinished`;
 }
 
