@@ -211,12 +211,14 @@ function authors({ models, judges }: CardFacts): string[] {
   return ["## Models", ...writers, judged];
 }
 
-function reviews({ review }: CardFacts): string[] {
+function reviews({ review }: CardFacts, isRun = true): string[] {
   if (!review) return [];
   return [
     "## Review",
     `${decisionsText(review)} ${faultRateText(review)}`,
-    "An item that is dropped, or waits for its redo, has no training record. Its row stays in `dialogues` or `answers`, and `report.json` lists its id under `review`. `reviews.jsonl` has each decision, and who made it.",
+    !isRun
+      ? "Those figures are the whole run's. An item that is dropped, or waits for its redo, is not in this export."
+      : "An item that is dropped, or waits for its redo, has no training record. Its row stays in `dialogues` or `answers`, and `report.json` lists its id under `review`. `reviews.jsonl` has each decision, and who made it.",
   ];
 }
 
@@ -281,6 +283,7 @@ export function exportCard(files: readonly PublishedFile[], facts: CardFacts, ma
     ...contents(configs),
     ...method(facts, manifest, false),
     ...authors(facts),
+    ...reviews(facts, false),
     ...credits(facts),
   ];
   return `${blocks.join("\n\n")}\n`;

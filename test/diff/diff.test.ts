@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { describeDiff } from "../../src/cli/diff-summary.ts";
-import { diff, generate, UserError } from "../../src/index.ts";
+import { diff, generate, review, UserError } from "../../src/index.ts";
 import { editRows } from "../exports/rig.ts";
 import { casesFile, freshPath, useScratch } from "../generate/rig.ts";
 import { copyOf, frozen, rowsOf } from "../release/rig.ts";
@@ -52,6 +52,14 @@ test("a dialogue is changed by its words, from the turn where they part, and not
       why: [`the model of tutor changed from ${model} to second`],
     },
   ]);
+});
+
+test("an item that a reviewer dropped is removed, though its row stays", async () => {
+  const [before, after] = [frozen("run"), copyOf("run")("run")];
+  const [{ id }] = rowsOf(frozen("run", "dialogues.jsonl"));
+  await review({ dir: after, drop: [id], note: "It lectures.", reviewer: "Ada" });
+  const { reasons } = await diff({ before, after });
+  expect(reasons).toMatchObject([{ id, change: "removed", why: ["it is dropped by Ada: It lectures."] }]);
 });
 
 test("a folder that holds no corpus is named", async () => {

@@ -53,11 +53,12 @@ export async function visitSources(
       await visit(kind, row);
     }
   }
-  const { complete = true, privacy }: Partial<CardFacts> = readReport(dir) ?? {};
+  const { complete = true, privacy, review }: Partial<CardFacts> = readReport(dir) ?? {};
   return {
     ...credits.totals(),
     ...(caseIds.size > 0 && { privacy }),
     complete,
+    review,
     files: {},
     judges: [...judges].sort(),
     dialogues,

@@ -33,7 +33,7 @@ export function changesOf(id: string, corpora: readonly [CorpusSnapshot, CorpusS
   // The input is in every training record's prompt, so an edit to it counts even if the same words follow.
   const parts = [...(editedFields(corpora, now).length > 0 ? ["input"] : []), ...differingParts([old, now])];
   return [
-    ...(parts.length > 0 ? entry(now, "changed", whyChanged(corpora, [old, now]), parts) : []),
+    ...(parts.length > 0 ? entry(now, "changed", whyChanged(id, corpora, [old, now]), parts) : []),
     ...(old.split === now.split ? [] : entry(now, "moved", [whyMoved(corpora, [old, now])])),
   ];
 }

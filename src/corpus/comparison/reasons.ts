@@ -1,4 +1,5 @@
 import { isEqual } from "es-toolkit/predicate";
+import type { Review } from "../reviews/log.ts";
 import type { CorpusSnapshot, Digest, ItemDigest } from "./snapshot.ts";
 
 /** Why an item differs between two corpora, as far as their files show. */
@@ -14,8 +15,14 @@ function differingKeys(before: object, after: object): string[] {
   return [...new Set([...now.keys(), ...old.keys()])].filter((key) => !isEqual(old.get(key), now.get(key)));
 }
 
+function byReviewer({ reviewer, note }: Review): string {
+  return `by ${reviewer || "a reviewer"}${note && `: ${note}`}`;
+}
+
 /** Why a corpus lacks an item, in the tense of that side: "is" for the later one, "was" for the earlier. */
 export function whyAbsent(id: string, item: ItemDigest, corpus: CorpusSnapshot, is: "is" | "was"): string {
+  const review = corpus.withheld.get(id);
+  if (review) return `it ${is} ${review.decision === "drop" ? "dropped" : "marked for a redo"} ${byReviewer(review)}`;
   const noun = INPUT_NOUNS[item.kind];
   const { limit, dialogues, tutoring } = corpus.manifest.settings;
   const hasInput = corpus.inputs[item.kind].has(item.input);
@@ -79,10 +86,12 @@ function pluginVersions({ check_list }: CorpusSnapshot["manifest"]): Record<stri
   return Object.fromEntries(check_list.filter(({ plugin }) => plugin).map(({ name, version }) => [name, version]));
 }
 
-export function whyChanged(corpora: Pair<CorpusSnapshot>, items: Pair<ItemDigest>): string[] {
-  const [, item] = items;
+export function whyChanged(id: string, corpora: Pair<CorpusSnapshot>, items: Pair<ItemDigest>): string[] {
+  const [old, item] = items;
+  const redo = corpora[1].redos.get(id)?.findLast(({ content }) => content === old.reviewed);
   const fields = editedFields(corpora, item);
   const causes = [
+    ...(redo ? [`it was marked for a redo ${byReviewer(redo)}`] : []),
     ...(fields.length > 0 ? [`its ${INPUT_NOUNS[item.kind]} changed (${fields.join(", ")})`] : []),
     ...changedMeans(items),
     ...changedSettings(corpora, item),

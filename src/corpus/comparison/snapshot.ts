@@ -1,9 +1,12 @@
 import { contentHash } from "../../core/hash.ts";
 import type { Named, Provenance, Rejection, Split } from "../../core/records.ts";
+import { groupBy } from "../../core/splits.ts";
 import type { AnswerRow } from "../../reasoning/answer-row.ts";
 import type { Dialogue } from "../../tutoring/dialogue.ts";
 import type { Manifest } from "../manifest.ts";
 import { readManifest, readRecords } from "../reader.ts";
+import { decisionsIn, type Reviewable, reviewedContent } from "../reviews/decisions.ts";
+import { type Review, readReviews } from "../reviews/log.ts";
 
 /** The name of each part of a row, to a hash of it or to its short value. */
 export type Digest = Record<string, string>;
@@ -22,6 +25,8 @@ export interface ItemDigest {
   split: Split;
   /** What was written, in the order of its writing. */
   content: Digest;
+  /** The hash by which a review names this content. */
+  reviewed: string;
   /** What it was written with. */
   means: Digest;
 }
@@ -31,7 +36,11 @@ export interface CorpusSnapshot {
   manifest: Manifest;
   inputs: Record<ItemDigest["kind"], Map<string, InputDigest>>;
   items: Map<string, ItemDigest>;
+  /** The items that a review keeps out of the training files. They are not among `items`. */
+  withheld: Map<string, Review>;
   rejected: Map<string, Pick<Rejection, "stage" | "check" | "reason">>;
+  /** The redos that reviewers asked for, by id. */
+  redos: Map<string, Review[]>;
   /** Over all dialogues. */
   lengths: { turns: number; tutorCharacters: number; studentCharacters: number };
 }
@@ -74,6 +83,7 @@ function dialogueDigest(row: Dialogue): ItemDigest {
     variant: row.variant,
     split: row.split,
     content: { plan: contentHash(row.plan), profile: contentHash(row.profile), ...Object.fromEntries(turns) },
+    reviewed: reviewedContent(row),
     means: meansOf(row.provenance, row.rules),
   };
 }
@@ -86,23 +96,36 @@ function answerDigest(row: AnswerRow): ItemDigest {
     variant: null,
     split: row.split,
     content: hashed(Object.entries({ answer, unit, premises, explanation, trace, level: verification.level })),
+    reviewed: reviewedContent(row),
     means: meansOf(row.provenance, row.rules),
   };
 }
 
 export async function readSnapshot(folder: string): Promise<CorpusSnapshot> {
+  const manifest = readManifest(folder);
+  const decisions = decisionsIn(readReviews(folder));
   const snapshot: CorpusSnapshot = {
-    manifest: readManifest(folder),
+    manifest,
+    redos: groupBy(
+      decisions.all.filter(({ decision }) => decision === "redo"),
+      ({ id }) => id,
+    ),
     inputs: { dialogue: new Map(), answer: new Map() },
     items: new Map(),
+    withheld: new Map(),
     rejected: new Map(),
     lengths: { turns: 0, tutorCharacters: 0, studentCharacters: 0 },
   };
-  const { inputs, items, rejected, lengths } = snapshot;
+  const { inputs, items, withheld, rejected, lengths } = snapshot;
+  function isKept(row: Reviewable): boolean {
+    if (decisions.leavesOut(row)) withheld.set(row.id, decisions.on(row) as Review);
+    return !withheld.has(row.id);
+  }
   for await (const { row } of readRecords(folder, "cases")) inputs.dialogue.set(row.id, inputDigest(row));
   for await (const { row } of readRecords(folder, "problems")) inputs.answer.set(row.id, inputDigest(row));
-  for await (const { row } of readRecords(folder, "answers")) items.set(row.id, answerDigest(row));
+  for await (const { row } of readRecords(folder, "answers")) if (isKept(row)) items.set(row.id, answerDigest(row));
   for await (const { row } of readRecords(folder, "dialogues")) {
+    if (!isKept(row)) continue;
     items.set(row.id, dialogueDigest(row));
     for (const { tutor, student } of row.turns) {
       lengths.turns++;
