@@ -103,7 +103,9 @@ function trl({ format, records, conversations, files, cutoff }: WrittenFiles): s
   if (files.length === 0 || records === "rlvr" || format === "sharegpt") return null;
   if (records === "preference") return format === "openai" ? null : `DPOConfig(max_length=${cutoff})`;
   const hasMessages = conversations || format === "openai";
-  return `SFTConfig(max_length=${cutoff}${hasMessages ? ", assistant_only_loss=True" : ""})`;
+  // TRL refuses that setting for a chat template that it can't mark, so it is advice and not part of the call.
+  const advice = "  # and assistant_only_loss=True if your chat template allows it, or prompts are trained on too";
+  return `SFTConfig(max_length=${cutoff})${hasMessages ? advice : ""}`;
 }
 
 export function recipesFor(written: WrittenFiles): Recipes {
