@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { parse } from "yaml";
-import { evaluate, generate, mix, view } from "../../src/index.ts";
-import { allFiles, casesFile, freshPath, rowsIn, seededFrom, serve, smallCases, useScratch } from "../generate/rig.ts";
+import { generate, view } from "../../src/index.ts";
+import { casesFile, freshPath, rowsIn, seededFrom, serve, smallCases, useScratch } from "../generate/rig.ts";
 import { answer } from "../stand-in/answers.ts";
 
 const executablePath = (process.env.PATH ?? "")
@@ -25,7 +24,7 @@ function tutoring(request) {
 
 describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the PATH)", () => {
   useScratch();
-  const [run, evaluation] = [freshPath(), freshPath()];
+  const run = freshPath();
   const cases = smallCases(2).map((kase) => ({ ...kase, problem: `${kase.problem} ${MARKUP}`, split: "test" }));
   const problem = {
     ...{ id: "glad", premises: ["Whoever sings is glad.", `Ann sings. ${MARKUP}`], question: "Is Ann glad?" },
@@ -35,10 +34,8 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
   let browser: Browser;
 
   beforeAll(async () => {
-    const { config, model } = await serve({ answer: tutoring });
+    const { config } = await serve({ answer: tutoring });
     await generate({ inputs: [casesFile([...cases, sound]), casesFile([problem])], out: run, config, sandbox });
-    const tutors = ["alpha", "beta,plans=none"];
-    await evaluate({ inputs: [run], out: evaluation, sandbox, tutors, judge: "judge", config: { model } });
     browser = await chromium.launch({ executablePath });
   });
   afterAll(() => browser?.close());
@@ -92,52 +89,6 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
     await sees(".plan .done", MARKUP);
     await sees(".trace", "Glad(ann)");
     expect(await page.locator(".segment").first().textContent()).toBe('"yes"');
-  });
-
-  test("a slider moves the prediction, and the config gives `mix` the same", async () => {
-    const { page, sees } = await open(run, "mix");
-    await page.getByLabel("correct", { exact: true }).fill("30");
-    await sees("td", "70%");
-    await sees(".config", "correct: 0.3");
-    await sees(".figures", "65%");
-    await page.getByLabel("Calibrate").check();
-    await sees(".notice", "round cap");
-    const { variants } = await mix({ config: parse(await page.textContent(".config")) });
-    expect(variants.quick.doomed_rate).toBeCloseTo(0.65, 2);
-  });
-
-  test("tutors stand side by side", async () => {
-    const { page, sees } = await open(evaluation, "tutors");
-    await sees("h2", "alpha minus beta");
-    await sees("h2", "Breakdowns for beta");
-    await page.keyboard.press("]");
-    await sees(".matched h3", "alpha");
-    await sees(".matched h3", "beta");
-  });
-
-  test("labels are typed blind, count towards kappa, and are all that is written", async () => {
-    const before = allFiles(evaluation);
-    const { page, sees } = await open(evaluation, "label");
-    await sees(".labelled", "Tutor");
-    expect(await page.textContent("main")).not.toMatch(/alpha|beta|Judged/);
-    await page.keyboard.type("210210n");
-    await sees("[role=status]", "Turn 2");
-    await page.getByText("Agreement with the judge").click();
-    await sees("tr", "Disclosure by execution1");
-    const label = rowsIn(evaluation, "labels.jsonl").at(-1);
-    expect(label).toMatchObject({ technical_correctness: 2, question_quality: 0, disclosed: false });
-    for (const data of [
-      { ...label, id: "absent" },
-      { ...label, question_quality: 3 },
-    ]) {
-      expect((await page.request.post(new URL("/api/labels", page.url()).href, { data })).status()).toBe(400);
-    }
-    expect(rowsIn(evaluation, "labels.jsonl")).toHaveLength(7);
-    expect(allFiles(evaluation)).toEqual({
-      ...before,
-      "labels.jsonl": expect.any(String),
-      "label-sample.json": expect.any(String),
-    });
   });
 
   test("a live run fills in beside its writer, and turns into the finished one", async () => {

@@ -95,6 +95,13 @@ test("a diff marks the token that changed, and a string keeps its colour over li
   ]);
 });
 
+test("typed shares stay while the rest make room, until the first must give way", () => {
+  const shares = { a: 0.3, b: 0.2, c: 0.4, d: 0.1 };
+  expect(rebalanced(shares, "b", 32.5, ["a"])).toEqual({ a: 0.3, b: 0.325, c: 0.3, d: 0.075 });
+  expect(rebalanced(shares, "c", 75, ["a", "b"])).toEqual({ a: 0.04, b: 0.2, c: 0.75, d: 0.01 });
+  expect(rebalanced(shares, "d", 0, ["a", "b", "c"])).toEqual({ a: 0.4, b: 0.2, c: 0.4, d: 0 });
+});
+
 test("moving one share leaves whole points that add up to 100", () => {
   expect(rebalanced({ a: 0.4, b: 0.3, c: 0.3, d: 0 }, "a", 49)).toEqual({ a: 0.49, b: 0.26, c: 0.25, d: 0 });
   expect(rebalanced({ a: 1, b: 0, c: 0 }, "a", 50)).toEqual({ a: 0.5, b: 0.25, c: 0.25 });

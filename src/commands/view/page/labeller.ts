@@ -1,160 +1,192 @@
-import type { Label } from "../../../evaluation/labels.ts";
-import type { Dimension } from "../../../evaluation/rows.ts";
-import type { BlindTurn, Labelling } from "../labelling.ts";
+import type { Question } from "../../../evaluation/labels.ts";
+import type { BlindTurn, Labelling, RaterAnswer } from "../labelling.ts";
 import { conversation } from "./conversation.ts";
-import { type Child, el, fill, type View } from "./element.ts";
-import { fixed, formatPercent, words } from "./format.ts";
-import { bar, failure, hint, panel, tableElement } from "./parts.ts";
+import { el, fill, type View } from "./element.ts";
+import { counted } from "./format.ts";
+import { outboxOf } from "./outbox.ts";
+import { bar, failure, hint, panel } from "./parts.ts";
 import { casePanel } from "./program.ts";
-import { get, latest, post } from "./server.ts";
+import { agreementPanels, nameOf, raterForm } from "./raters.ts";
+import { itemsOf, scoreForm } from "./score-form.ts";
+import { get, latest } from "./server.ts";
 
-interface Question {
-  field: Dimension | "disclosed";
-  choices: { key: string; value: number | boolean; meaning: string }[];
-}
+const RETRY_MS = 1000;
+/** A turn that comes up by itself takes answers only after this long without one: the hand was still on the last. */
+const PAUSE_MS = 600;
 
-function questionsOf({ rubric }: Labelling): Question[] {
-  const disclosed = [
-    { key: "n", value: false, meaning: "It points, asks, or confirms the student's own idea" },
-    { key: "y", value: true, meaning: "It gives a fix that the student had neither made nor said" },
-  ];
-  return [
-    ...rubric.map(({ dimension, meanings }) => ({
-      field: dimension,
-      choices: meanings.map((meaning, value) => ({ key: String(value), value, meaning })),
-    })),
-    { field: "disclosed", choices: disclosed },
-  ];
-}
-
-function agreementTable({ agreement }: Labelling): Node {
-  const rows = (agreement?.measures ?? []).map((one) => [
-    words(one.measure),
-    one.turns,
-    formatPercent(one.agreement),
-    fixed(one.kappa),
-  ]);
-  return tableElement(["Measure", "Turns", "Agree", "Kappa"], rows);
-}
-
-function questionRow(
-  { field, choices }: Question,
-  { given, isCurrent }: { given: unknown; isCurrent: boolean },
-  answer: (key: string) => void,
-): Node {
-  const buttons = choices.map(({ key, value, meaning }) =>
-    el("button", { title: meaning, ariaPressed: String(given === value), onclick: () => answer(key) }, key),
-  );
-  const meanings: Child = isCurrent && choices.map(({ key, meaning }) => hint(el("kbd", "", key), meaning));
-  return el(
-    "div",
-    { className: "rating", ariaCurrent: String(isCurrent) },
-    el("div", "", el("strong", "", words(field)), buttons),
-    meanings,
-  );
-}
-
-export function labellerView(): View {
+function scoringView(opened: Labelling, changeRater: () => void): View {
+  const { rater, sample } = opened;
+  const items = itemsOf(opened);
+  const node = el("div", "labeller");
   const [reading, form, progress] = [el("article", "detail"), el("div", ""), el("div", { role: "status" })];
-  const [trouble, kappa] = [el("div", ""), el("div", "unfolded")];
-  let [sample, questions]: [string[], Question[]] = [[], []];
-  let saved = new Map<string, Partial<Label>>();
-  let labels = new Map(saved);
-  let [at, cursor, isShown] = [0, 0, false];
-  let saving = Promise.resolve();
-  const isDone = (id: string): boolean => questions.every(({ field }) => (labels.get(id)?.[field] ?? null) !== null);
+  const [trouble, undoButton] = [el("div", ""), el("button", { className: "action", onclick: undo }, "Undo")];
+  /** What each answer replaced. */
+  const replaced: RaterAnswer[] = [];
+  let labelling = opened;
+  /** One place past the sample is the agreement. */
+  let [at, cursor] = [0, 0];
+  let phase: "loading" | "pausing" | "open" = "loading";
+  let timer: ReturnType<typeof setTimeout> | undefined;
 
-  function drawForm(): void {
-    const done = sample.filter(isDone).length;
-    fill(progress, hint(`Turn ${at + 1} of ${sample.length}, ${done} labelled`), bar(done / sample.length));
-    const rows = questions.map((question, index) => {
-      const given = labels.get(sample[at] as string)?.[question.field];
-      return questionRow(question, { given, isCurrent: index === cursor }, (key) => answer(key, index));
+  const outbox = outboxOf(opened, {
+    saved(now) {
+      labelling = now;
+      if (outbox.waiting().length > 0) return;
+      fill(trouble);
+      if (at === sample.length) goTo(at);
+      else drawProgress();
+    },
+    failed(error) {
+      const kept = `Not saved yet: ${counted(outbox.waiting().length, "answer")}, which this browser keeps and sends again.`;
+      fill(trouble, failure(`${kept} ${(error as Error).message}`));
+    },
+    isOpen: () => node.isConnected,
+  });
+
+  function answersTo(id: string | undefined, waiting = outbox.waiting()): RaterAnswer["value"][] {
+    const label = labelling.labels.find((one) => one.id === id);
+    return items.map(({ question }) => {
+      const unsaved = waiting.find((answer) => answer.id === id && answer.question === question);
+      if (unsaved) return unsaved.value;
+      return label?.blank?.includes(question) ? "blank" : (label?.[question] ?? null);
     });
-    fill(form, rows);
   }
 
-  const showTurn = latest<BlindTurn>(
-    ({ kase, turns }) => {
-      const talk = conversation(turns, kase);
+  function placesToDo(): number[] {
+    const waiting = outbox.waiting();
+    return sample.flatMap((id, place) => (answersTo(id, waiting).includes(null) ? [place] : []));
+  }
+
+  function drawProgress(): void {
+    const done = sample.length - placesToDo().length;
+    const blanks = labelling.labels.flatMap(({ id, blank = [] }) => (sample.includes(id) ? blank : [])).length;
+    const counts = `${done} labelled${blanks > 0 ? `, ${counted(blanks, "answer")} left blank` : ""}`;
+    const place = at === sample.length ? "Finished" : `Turn ${at + 1} of ${sample.length}`;
+    fill(progress, hint(`${place}, ${counts}`), bar(done / sample.length));
+  }
+
+  function draw(): void {
+    drawProgress();
+    const state = { given: answersTo(sample[at]), cursor, disabled: phase !== "open" };
+    fill(form, at < sample.length && scoreForm(items, state, answer));
+    form.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    undoButton.disabled = replaced.length === 0;
+  }
+
+  function openAfter(wait: number): void {
+    clearTimeout(timer);
+    phase = wait > 0 ? "pausing" : "open";
+    if (wait > 0) timer = setTimeout(() => openAfter(0), wait);
+    draw();
+  }
+
+  const show = latest<{ turn: BlindTurn | null; pause: number }>(
+    ({ turn, pause }) => {
+      if (!turn) return void fill(reading, el("h1", "", "You have labelled every turn"), agreementPanels(labelling));
+      const talk = conversation(turn.turns, turn.kase);
       talk.classList.add("labelled");
-      fill(reading, casePanel(kase), talk);
+      fill(reading, casePanel(turn.kase), talk);
       reading.scrollTop = reading.scrollHeight;
-      isShown = true;
+      openAfter(pause);
     },
-    (error) => fill(reading, failure(error)),
+    (error) => {
+      fill(reading, failure(error), hint("No score is taken until the turn is shown."));
+      timer = setTimeout(() => node.isConnected && goTo(at, { pause: PAUSE_MS }), RETRY_MS);
+    },
   );
 
-  function goTo(index: number): void {
-    if (sample[index] === undefined) return;
-    [at, cursor, isShown] = [index, 0, false];
-    drawForm();
-    void showTurn(get("labels/turn", { id: sample[index] }));
+  function goTo(place: number, { question, pause = 0 }: { question?: Question; pause?: number } = {}): void {
+    const id = sample[place];
+    if (id === undefined && (place !== sample.length || placesToDo().length > 0)) return;
+    clearTimeout(timer);
+    const first = question ? items.findIndex((item) => item.question === question) : answersTo(id).indexOf(null);
+    [at, cursor, phase] = [place, Math.max(0, first), "loading"];
+    draw();
+    const loading = id === undefined ? Promise.resolve(null) : get<BlindTurn>("labels/turn", { id });
+    void show(loading.then((turn) => ({ turn, pause })));
   }
 
   function point(index: number): void {
-    if (questions[index] === undefined) return;
-    cursor = index;
-    drawForm();
-  }
-
-  /** Each answer is saved at once, and in order, since a turn's last row is the one that counts. */
-  function save(id: string, change: Partial<Label>): void {
-    const label = { ...labels.get(id), id, ...change };
-    labels.set(id, label);
-    saving = saving
-      .then(async () => {
-        fill(kappa, agreementTable(await post<Labelling>("labels", label)));
-        saved.set(id, label);
-        fill(trouble);
-      })
-      .catch((error) => {
-        // An answer that wasn't saved must not look as if it were.
-        labels.set(id, saved.get(id) ?? {});
-        drawForm();
-        fill(trouble, failure(error));
-      });
+    if (items[index] !== undefined) cursor = index;
+    draw();
   }
 
   function answer(key: string, index = cursor): void {
-    const question = questions[index];
-    const choice = question?.choices.find((one) => one.key === key);
-    // Nobody can have judged a reply that isn't on the screen yet.
-    if (!isShown || !question || (!choice && key !== "x")) return;
-    save(sample[at] as string, { [question.field]: choice?.value ?? null });
-    point(Math.min(index + 1, questions.length - 1));
-    if (index === questions.length - 1) goTo(at + 1);
+    const [id, item] = [sample[at], items[index]];
+    const choice = item?.choices.find((one) => one.key === key);
+    if (phase === "pausing") return void openAfter(PAUSE_MS);
+    if (phase !== "open" || !id || !item || !choice) return;
+    const before = answersTo(id);
+    replaced.push({ rater, id, question: item.question, value: before[index] ?? null });
+    outbox.add({ rater, id, question: item.question, value: choice.value });
+    const unanswered = answersTo(id).flatMap((value, place) => (value === null ? [place] : []));
+    if (unanswered.length > 0) return void point(unanswered.find((place) => place > index) ?? unanswered[0] ?? 0);
+    if (before[index] !== null && index < items.length - 1) return void point(index + 1);
+    const toDo = placesToDo();
+    goTo(toDo.find((place) => place > at) ?? toDo[0] ?? sample.length, { pause: PAUSE_MS });
   }
 
-  void get<Labelling>("labels").then(
-    (labelling) => {
-      [sample, questions] = [labelling.sample, questionsOf(labelling)];
-      saved = new Map(labelling.labels.map((label) => [label.id, label]));
-      labels = new Map(saved);
-      fill(kappa, agreementTable(labelling));
-      fill(reading, sample.length === 0 && el("p", "empty", "This evaluation has no turns to label."));
-      goTo(
-        Math.max(
-          0,
-          sample.findIndex((id) => !isDone(id)),
-        ),
-      );
-    },
-    (error) => fill(reading, failure(error)),
-  );
+  function undo(): void {
+    const earlier = replaced.pop();
+    if (!earlier) return;
+    outbox.add(earlier);
+    if (earlier.id === sample[at]) point(items.findIndex(({ question }) => question === earlier.question));
+    else goTo(sample.indexOf(earlier.id), { question: earlier.question });
+  }
 
-  const keysHint = hint("↑ ↓ choose a question, x leaves it blank, j and k change turns. Answers are saved as you go.");
-  // It starts closed, since watching it move would tell a person what the judge said.
-  const agreement = el("details", "", el("summary", "", "Agreement with the judge"), kappa);
-  const side = panel("Score the last reply", progress, trouble, form, keysHint, agreement);
+  const change = el("button", { className: "action", onclick: changeRater }, "Change rater");
+  const side = panel(
+    `Score the last reply, as ${nameOf(rater)}`,
+    ...[progress, form, trouble, el("div", "inline", undoButton, change)],
+    hint("↑ ↓ choose a question, u undoes an answer, j and k change turns. Answers are saved as you go."),
+    hint("Agreement with the judge and other raters is hidden until you finish, since it would tell you their scores."),
+  );
+  fill(node, reading, side);
+  goTo(placesToDo()[0] ?? sample.length);
+  void outbox.send();
+  const unlessHeld = (action: () => void) => (event: KeyboardEvent) => event.repeat || action();
   return {
-    node: el("div", "labeller", reading, side),
+    node,
     keys: {
-      ...Object.fromEntries([..."012ynx"].map((key) => [key, () => answer(key)])),
+      ...Object.fromEntries([..."012ynx"].map((key) => [key, unlessHeld(() => answer(key))])),
+      u: unlessHeld(undo),
       ArrowDown: () => point(cursor + 1),
       ArrowUp: () => point(cursor - 1),
       j: () => goTo(at + 1),
       k: () => goTo(at - 1),
     },
   };
+}
+
+/** The name lasts as long as the tab and isn't in the address, so whoever gets the link is asked for their own. */
+export function labellerView(): View {
+  const view: View = { node: el("div", "whole") };
+  const fail = (error: unknown): void => fill(view.node, el("div", "sheet", failure(error)));
+
+  function askName(labelling: Labelling): void {
+    const isEmpty = labelling.sample.length === 0;
+    const content = isEmpty ? el("p", "empty", "This evaluation has no turns to label.") : raterForm(labelling, open);
+    fill(view.node, el("div", "sheet", content));
+  }
+
+  function score(labelling: Labelling): void {
+    sessionStorage.setItem("rater", labelling.rater);
+    const { node, keys = {} } = scoringView(labelling, () => open(null));
+    view.keys = keys;
+    fill(view.node, node);
+  }
+
+  function open(rater: string | null): void {
+    view.keys = {};
+    if (rater === null) sessionStorage.removeItem("rater");
+    get<Labelling>("labels", { rater: rater ?? "" })
+      .then((labelling) => (rater === null || labelling.sample.length === 0 ? askName(labelling) : score(labelling)))
+      .catch((error) => {
+        fail(error);
+        setTimeout(() => view.node.isConnected && open(rater), RETRY_MS);
+      });
+  }
+
+  open(sessionStorage.getItem("rater"));
+  return view;
 }

@@ -5,11 +5,12 @@ import { dialoguePage, rejectionPage } from "./dialogue.ts";
 import { el, fill, type View } from "./element.ts";
 import { count } from "./format.ts";
 import { labellerView } from "./labeller.ts";
+import { matchPage } from "./match.ts";
 import { mixerView } from "./mixer.ts";
 import { overviewView } from "./overview.ts";
 import { failure, tableElement, tag } from "./parts.ts";
 import { get } from "./server.ts";
-import { matchPage, tutorsView } from "./tutors.ts";
+import { tutorsView } from "./tutors.ts";
 
 interface Page {
   name: string;
@@ -118,7 +119,7 @@ function onKey(event: KeyboardEvent): void {
   // Many keyboards need Alt, or Ctrl with Alt, for a bracket.
   if (event.metaKey || (event.ctrlKey && !event.altKey) || help.open) return;
   if (target.matches("input:not([type=range], [type=checkbox]), textarea, select")) {
-    if (event.key !== "Escape" && (event.key !== "Enter" || target.matches("select"))) return;
+    if (event.key !== "Escape" && (event.key !== "Enter" || !target.matches("[type=search]"))) return;
     event.preventDefault();
     target.blur();
     return;
