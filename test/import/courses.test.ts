@@ -22,6 +22,7 @@ describe("an assignment's folder", () => {
     ["Lab 2 handout.txt", "reference/triple.py", "tests/unit/test_it.py", "handins/ann/triple.py"],
     ["docs/spec.rst", "instructor/triple.py", "autograder/checks.py", "submissions/late/ann/src/triple.py"],
     ["triple.md", "ModelAnswer.py", "grader.py", "assignment_77_export/submission_5/triple.py"],
+    ["hw3.md", "answer_key.py", "triple_doctests.txt", "student_work/ann.py"],
     ["enunciado.md", "triple.py", "test_triple.py", "entregas/ann.py.txt"],
   ])("is read as %s, %s, %s and %s", async (statement, solution, tests, submission) => {
     const files = { [statement]: STATEMENT, [solution]: RIGHT, [tests]: TESTS, [submission]: WRONG };

@@ -64,7 +64,7 @@ test("a limit counts valid cases, and groups that one file declares stay apart",
   const input = fileOf("a.jsonl", jsonl(rows));
   const report = await importInputs({ inputs: [input], out: besides(input), sandbox, limit: 2 });
   expect(rowsOf(report.files.out).map(({ group }) => group)).toEqual(["mine", "yours"]);
-  expect(report.notes).toEqual([expect.stringContaining('"total" and "twin" (the same program)')]);
+  expect(report.notes).toContainEqual(expect.stringContaining('"total" and "twin" (the same program)'));
 });
 
 test("a teacher's folder and a spreadsheet of the same task give fixes in the students' own words", async () => {

@@ -66,7 +66,7 @@ export const isNotPython = (path: string): boolean =>
 
 export function isTestName(path: string): boolean {
   const words = nameWords(stemOf(path));
-  if (!isProgram(path)) return /^(tests?|asserts?|doctests?)$/.test(words) && /\.txt$/i.test(path);
+  if (!isProgram(path)) return /^(tests?|asserts?)$|(^| )doctests?( |$)/.test(words) && /\.(txt|rst)$/i.test(path);
   return /^(tests?|asserts?|pruebas?)( |$)|(^| )(unit|doc)?tests?( \d+)?$/.test(words);
 }
 
