@@ -38,6 +38,8 @@ export interface LoggedItem {
 export interface RunLogger {
   begin(inputs: LoggedInputs, total: number): void;
   item(id: string, item: LoggedItem): void;
+  /** Counts one more item to make, in the place of a rejected one. */
+  addItem(): void;
   end(end: NonNullable<RunLog["end"]>): void;
 }
 
@@ -65,6 +67,7 @@ export async function withRunLog<Result>(store: Store, work: (logger: RunLogger)
         update({ total });
       },
       item: (id, item) => put("item", id, { ...item, run: log.number }),
+      addItem: () => update({ total: (log.total ?? 0) + 1 }),
       end: (end) => update({ end }),
     });
   } catch (error) {

@@ -44,11 +44,13 @@ export async function workThrough(
   const variants = Object.keys(config.tutoring.variants);
   const asked = Math.min(catalog.cases.length * variants.length, config.dialogues ?? Number.POSITIVE_INFINITY);
   logger.begin(inputsToLog(catalog), asked + catalog.problems.length);
+  let spare = catalog.cases.length * variants.length - asked;
   let total = 0;
   let accepted = 0;
   function report(id: string, item: Item): void {
     items.set(id, item);
     logger.item(id, item);
+    if (item.status === "rejected" && item.task.kind !== answerTask.kind && spare-- > 0) logger.addItem();
     if (item.status === "accepted") accepted++;
     onProgress?.({
       stage: "Generating",

@@ -2,11 +2,15 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
+import { isBeingReplaced } from "../../corpus/replacement.ts";
 import { readReport } from "../../corpus/report/file.ts";
 import { DATABASE } from "../../engine/session.ts";
+import { hasWriter } from "../../store/database.ts";
 import { type Evaluation, openEvaluation } from "./evaluation.ts";
 import { openExportedRun } from "./exported-run.ts";
-import type { Run } from "./run.ts";
+import { type LatestRun, latestRun } from "./latest-run.ts";
+import type { Run, RunRecords } from "./run.ts";
+import { searchable } from "./searchable.ts";
 
 /** What is on show. Each is opened again when its folder has changed. */
 export interface Folders {
@@ -16,8 +20,6 @@ export interface Folders {
   close(): Promise<void>;
 }
 
-/** A run touches its database once more just after it has written its report. */
-const CLOSING_MS = 2000;
 /** Reading a changing folder takes at most a tenth of the time, so that the run keeps the processor. */
 const REST_FACTOR = 9;
 
@@ -26,29 +28,22 @@ function stampOf(dir: string, files: readonly string[]): string {
   return stats.map((stat) => `${stat?.mtimeMs}:${stat?.size}`).join();
 }
 
-/** Whether run.db holds work that the exported files don't. Its log has content only until a run ends properly. */
-function isAheadOfExport(dir: string): boolean {
-  const report = statSync(join(dir, REPORT_FILE), { throwIfNoEntry: false });
-  if (!report) return existsSync(join(dir, DATABASE)) && !existsSync(join(dir, MANIFEST_FILE));
-  const log = statSync(join(dir, `${DATABASE}-wal`), { throwIfNoEntry: false });
-  return log !== undefined && log.size > 0 && log.mtimeMs > report.mtimeMs + CLOSING_MS;
-}
-
 interface Fresh<Value> {
   get(): Promise<Value>;
   close(): Promise<void>;
 }
 
 async function keptFresh<Value extends { close(): void }>(
-  stamp: () => string,
+  stamp: () => string | Promise<string>,
   open: () => Value | Promise<Value>,
 ): Promise<Fresh<Value>> {
-  let seen = stamp();
+  let seen = await stamp();
   let value = await open();
   let restUntil = 0;
   let opening: Promise<void> | null = null;
   async function reopen(): Promise<void> {
-    const [started, now] = [Date.now(), stamp()];
+    const [started, now] = [Date.now(), await stamp()];
+    if (now === seen) return;
     const next = await open();
     value.close();
     [value, seen] = [next, now];
@@ -56,7 +51,7 @@ async function keptFresh<Value extends { close(): void }>(
   }
   return {
     async get() {
-      if (opening === null && Date.now() >= restUntil && stamp() !== seen) {
+      if (opening === null && Date.now() >= restUntil) {
         opening = reopen();
         await opening.finally(() => {
           opening = null;
@@ -71,12 +66,27 @@ async function keptFresh<Value extends { close(): void }>(
   };
 }
 
+/** A run's own work is shown while it goes on, and after it unless the folder holds a complete export. */
+function showsExport(dir: string, { state, log, work }: LatestRun): boolean {
+  if (!existsSync(join(dir, MANIFEST_FILE)) || isBeingReplaced(dir)) return false;
+  return (log !== null && work === null) || (state === "stopped" && readReport(dir)?.complete !== false);
+}
+
+async function openRun(dir: string): Promise<RunRecords> {
+  // A damaged run.db needn't keep anyone from the exported files.
+  const latest = await latestRun(dir).catch((error) =>
+    existsSync(join(dir, MANIFEST_FILE)) ? null : Promise.reject(error),
+  );
+  if (latest === null || showsExport(dir, latest)) return openExportedRun(dir, latest);
+  // run.db is read through every task, which a finished run has no need to load.
+  return (await import("./stored-run.ts")).openStoredRun(dir, latest);
+}
+
 function freshRun(dir: string): Promise<Fresh<Run>> {
   const exported = [REPORT_FILE, MANIFEST_FILE, "dialogues.jsonl", "answers.jsonl", "rejected.jsonl", "partial"];
   return keptFresh(
-    () => stampOf(dir, isAheadOfExport(dir) ? [DATABASE, `${DATABASE}-wal`] : exported),
-    // run.db is read through every task, which a finished run has no need to load.
-    async () => (isAheadOfExport(dir) ? (await import("./stored-run.ts")).openStoredRun(dir) : openExportedRun(dir)),
+    async () => `${await hasWriter(join(dir, DATABASE))},${stampOf(dir, [...exported, DATABASE, `${DATABASE}-wal`])}`,
+    async () => searchable(await openRun(dir)),
   );
 }
 

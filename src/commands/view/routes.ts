@@ -7,7 +7,7 @@ import { packagePath } from "../../core/package.ts";
 import { Label } from "../../evaluation/labels.ts";
 import type { MixChoice } from "../../tutoring/mix/outlook.ts";
 import { stallLimit, TutoringSettings } from "../../tutoring/settings.ts";
-import { answerDetail, dialogueDetail, rejectionDetail } from "./details.ts";
+import { answerDetail, dialogueDetail, draftDetail, rejectionDetail, whereabouts } from "./details.ts";
 import { type Evaluation, matchDetail, studentDetail } from "./evaluation.ts";
 import type { Folders } from "./folders.ts";
 import { contentPolicy, ownPageOnly } from "./guard.ts";
@@ -78,8 +78,9 @@ function serveRows<Source, Row>(
 ): void {
   const count = z.coerce.number().int().min(0).catch(0);
   app.get(`/api/${name}`, async (context) => {
-    const { q: words = "", limit, ...facets } = context.req.query();
-    return context.json(await search(listOf(await open()), { words, facets, limit: count.parse(limit) }));
+    const { q: words = "", limit, id, earlier, ...facets } = context.req.query();
+    const through = id ? { through: { id, earlier: count.parse(earlier) } } : {};
+    return context.json(await search(listOf(await open()), { words, facets, limit: count.parse(limit), ...through }));
   });
   app.get(`/api/${name}/row`, async (context) => {
     const { id = "", earlier } = context.req.query();
@@ -97,10 +98,14 @@ export function routesOn(folders: Folders): Hono {
   serveRows(app, "dialogues", run, ({ dialogues }) => dialogues, dialogueDetail);
   serveRows(app, "answers", run, ({ answers }) => answers, answerDetail);
   serveRows(app, "rejected", run, ({ rejected }) => rejected, rejectionDetail);
+  serveRows(app, "drafts", run, ({ drafts }) => drafts, draftDetail);
   serveRows(app, "matches", evaluation, ({ dialogues }) => dialogues, matchDetail);
   serveRows(app, "students", evaluation, ({ students }) => students, studentDetail);
   return app
     .get("/api/status", async (c) => c.json(await statusOf(folders)))
+    .get("/api/whereabouts", async (c) =>
+      c.json(await whereabouts(await run(), c.req.query("id") ?? "", c.req.query("list") ?? "")),
+    )
     .post("/api/mix", async (c) => c.json(await answerMix(await bodyOf(c, MixQuestion), await folders.run())))
     .get("/api/tutors", async (c) => c.json((await evaluation()).report))
     .get("/api/labels", async (c) => c.json(await labellingOf(await evaluation(), c.req.query("rater"))))

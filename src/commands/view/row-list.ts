@@ -10,8 +10,9 @@ export interface RowSummary {
   id: string;
   summary: string;
   facets: Record<string, string[]>;
-  /** In lower case. */
   text: string;
+  /** The case or problem that it was made from. */
+  inputId?: string | undefined;
 }
 
 /** Rows of one kind. Only their summaries are held in memory. */
@@ -24,21 +25,26 @@ export interface RowList<Row, Own extends RowSummary = RowSummary> {
   fill(isEnough?: () => boolean): Promise<boolean>;
   /** By a summary's position, since rejected inputs can share an id. */
   load(position: number): Promise<Row>;
+  /** What a row's page shows that the row doesn't hold, such as its case. */
+  textBeside?(summary: RowSummary): Promise<string>;
   close(): void;
 }
 
 /** Requests are answered between slices. */
 const SLICE_MS = 8;
 
-/** A JSONL file, which isn't touched until it is asked for. It stays open, so a new export can't shift its rows. */
-export function fileRowList<Row, Own extends RowSummary>(
-  path: string,
-  schema: z.ZodType<Row>,
-  summaryOf: (row: Row) => Own,
+export interface ListEntry<Row, Own extends RowSummary = RowSummary> {
+  summary: Own;
+  load(): Promise<Row>;
+}
+
+/** A list that isn't read until it is asked for. A string among the entries is a fault. */
+export function gradualRowList<Row, Own extends RowSummary = RowSummary>(
+  entries: () => AsyncIterable<ListEntry<Row, Own> | string>,
+  release = (): void => {},
 ): RowList<Row, Own> {
   const [summaries, faults]: [Own[], string[]] = [[], []];
-  const places: LinePosition[] = [];
-  let file: JsonlFile | undefined;
+  const loaders: (() => Promise<Row>)[] = [];
   let reading: Promise<void> | null = null;
   let slice = Promise.resolve();
   let endSlice = (): void => {};
@@ -52,16 +58,14 @@ export function fileRowList<Row, Own extends RowSummary>(
   }
 
   async function read(): Promise<void> {
-    if (isClosed || !existsSync(path)) return;
-    file = openJsonlFile(path);
+    if (isClosed) return;
     let sliceEnds = performance.now() + SLICE_MS;
-    for await (const { text, ...place } of file.lines()) {
+    for await (const entry of entries()) {
       if (isClosed) return;
-      try {
-        summaries.push(summaryOf(JSON.parse(text)));
-        places.push(place);
-      } catch {
-        faults.push(`${path}:${place.line} is no row of this file, and is left out.`);
+      if (typeof entry === "string") faults.push(entry);
+      else {
+        summaries.push(entry.summary);
+        loaders.push(entry.load);
       }
       if (performance.now() < sliceEnds) continue;
       nextSlice();
@@ -87,28 +91,64 @@ export function fileRowList<Row, Own extends RowSummary>(
       return isRead;
     },
     async load(position) {
-      if (isClosed) throw new UserError(`${path} has just been replaced. Load the page again.`);
-      const place = places[position] as LinePosition;
-      const { data, error } = schema.safeParse(JSON.parse((file as JsonlFile).textAt(place)));
-      if (!error) return data;
-      const [issue] = error.issues;
-      throw new UserError(
-        `${path}:${place.line}: ${issue?.path.join(".")}: ${issue?.message}. Run the command that wrote it again.`,
-      );
+      if (isClosed) throw new UserError("The folder has just changed. Load the page again.");
+      return (loaders[position] as () => Promise<Row>)();
     },
     close() {
       if (isClosed) return;
       isClosed = true;
-      void reading?.then(() => file?.close());
+      void reading?.then(release);
     },
   };
 }
 
+/** A JSONL file. It stays open, so a new export can't shift its rows. */
+export function fileRowList<Row, Own extends RowSummary>(
+  path: string,
+  schema: z.ZodType<Row>,
+  summaryOf: (row: Row) => Own,
+): RowList<Row, Own> {
+  let file: JsonlFile | undefined;
+
+  const loaderAt = (place: LinePosition) => async (): Promise<Row> => {
+    const { data, error } = schema.safeParse(JSON.parse((file as JsonlFile).textAt(place)));
+    if (!error) return data;
+    const [issue] = error.issues;
+    throw new UserError(
+      `${path}:${place.line}: ${issue?.path.join(".")}: ${issue?.message}. Run the command that wrote it again.`,
+    );
+  };
+
+  async function* entries(): AsyncGenerator<ListEntry<Row, Own> | string> {
+    if (!existsSync(path)) return;
+    file = openJsonlFile(path);
+    for await (const { text, ...place } of file.lines()) {
+      try {
+        yield { summary: summaryOf(JSON.parse(text)), load: loaderAt(place) };
+      } catch {
+        yield `${path}:${place.line} is no row of this file, and is left out.`;
+      }
+    }
+  }
+
+  return gradualRowList(entries, () => file?.close());
+}
+
+/** The positions of each id among a list's summaries, as far as they have been looked through. */
+const indexes = new WeakMap<readonly RowSummary[], { size: number; positions: Map<string, number[]> }>();
+
+function positionsOf(summaries: readonly RowSummary[], wanted: string): number[] {
+  const index = indexes.get(summaries) ?? { size: 0, positions: new Map<string, number[]>() };
+  indexes.set(summaries, index);
+  for (const { id } of summaries.slice(index.size)) {
+    index.positions.set(id, [...(index.positions.get(id) ?? []), index.size++]);
+  }
+  return index.positions.get(wanted) ?? [];
+}
+
 /** The row with this id, or the one after `earlier` others that have it. */
 export async function findRow<Row>(list: RowList<Row>, id: string, earlier = 0): Promise<Row | null> {
-  const positions = (): number[] =>
-    list.summaries.flatMap((summary, position) => (summary.id === id ? [position] : []));
-  await list.fill(() => positions().length > earlier);
-  const position = positions()[earlier];
+  await list.fill(() => positionsOf(list.summaries, id).length > earlier);
+  const position = positionsOf(list.summaries, id)[earlier];
   return position === undefined ? null : list.load(position);
 }

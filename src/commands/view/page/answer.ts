@@ -1,10 +1,16 @@
 import type { Segment } from "../../../core/training-records.ts";
+import type { Problem } from "../../../reasoning/problem.ts";
 import type { AnswerDetail } from "../details.ts";
 import { type Child, el, sized } from "./element.ts";
 import { counted } from "./format.ts";
 import { drafts, findings, hint, panel, prose, tag } from "./parts.ts";
 
-function question({ problem, premises: used, verification: { premises_fol, goals_fol } }: AnswerDetail): Node {
+/** `used` are the premises that an answer rests on. */
+export function problemPanel(
+  problem: Problem | null,
+  { premises_fol, goals_fol }: Pick<AnswerDetail["verification"], "premises_fol" | "goals_fol">,
+  used: readonly number[] = [],
+): HTMLElement {
   const options = problem?.options ?? [];
   const isPaired = options.length === goals_fol.length;
   const length = Math.max(problem?.premises.length ?? 0, premises_fol.length);
@@ -14,7 +20,8 @@ function question({ problem, premises: used, verification: { premises_fol, goals
   });
   return panel(
     "The problem",
-    length > 0 && [el("ol", "plan", premises), hint("The answer rests on the marked premises.")],
+    length > 0 && el("ol", "plan", premises),
+    length > 0 && used.length > 0 && hint("The answer rests on the marked premises."),
     problem ? el("strong", "", prose(problem.question)) : hint("Its text is shown once the run has exported."),
     options.map((option, at) =>
       el("div", "", prose(`${String.fromCharCode(65 + at)}. ${option}`), isPaired && el("pre", "hint", goals_fol[at])),
@@ -44,7 +51,7 @@ export function answerPage(row: AnswerDetail): Child {
   return [
     el("header", "title", el("h1", "", id), tag(task), tag(level, row.level.confirmsGold ? "good" : "warn")),
     hint(`${row.level.meaning}. ${reader}`),
-    question(row),
+    problemPanel(row.problem, verification, row.premises),
     drafts("draft", row.rejected_drafts),
     panel("The answer", el("p", "large", `${answer} ${unit}`), prose(explanation)),
     panel(

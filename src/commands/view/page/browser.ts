@@ -1,18 +1,24 @@
 import type { Listed, Listing } from "../search.ts";
 import { type Child, el, fill, type View } from "./element.ts";
 import { count, counted, words } from "./format.ts";
+import { highlight } from "./highlight.ts";
 import { failure, hint, prose, tag } from "./parts.ts";
+import { type RowName, recordPane } from "./record.ts";
 import { get, latest } from "./server.ts";
+import { searchTerms, wholeWords } from "./terms.ts";
 
 const PAGE = 50;
 const POLL_MS = 400;
+/** The share of the record's height that PageDown moves it by. */
+const PAGE_SHARE = 0.8;
+const NO_MATCH = "Nothing matches. Words match whole: end one with * to find longer ones.";
 /** The facets that a row shows. The others only filter. */
-const TAGGED = ["variant", "split", "task", "level", "stage", "check", "ending"];
+const TAGGED = ["variant", "split", "task", "level", "stage", "author", "check", "ending"];
 
-function rowContent({ id, summary, facets }: Listed): Child {
+function rowContent({ id, summary, excerpt, facets }: Listed): Child {
   const tags = TAGGED.flatMap((name) => facets[name] ?? []).map((value) => tag(value));
   const rounds = facets.rounds && el("span", "hint", counted(Number(facets.rounds[0]), "round"));
-  return [el("strong", "", id), prose(summary), el("span", "tags", tags, rounds)];
+  return [el("strong", "", id), prose(excerpt ?? summary), el("span", "tags", tags, rounds)];
 }
 
 function filter(
@@ -40,7 +46,13 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
   let [rows, limit, facetsShown]: [Listed[], number, string] = [[], PAGE, ""];
   const box = el("input", { type: "search", placeholder: "Search  /", ariaLabel: "Search", value: filters.q ?? "" });
   const [selects, tally] = [el("div", "filters"), el("div", { role: "status" })];
-  const [list, detail] = [el("div", "rows"), el("article", { className: "detail", tabIndex: 0 })];
+  const [list, record] = [el("div", "rows"), recordPane(route, draw)];
+  const detail = record.node;
+  let [rowsShown, isInSight] = ["", false];
+  const terms = (): RegExp[] => [
+    ...searchTerms(filters.q ?? ""),
+    ...(filters.caught ? [wholeWords(filters.caught)] : []),
+  ];
   const node = el("div", "browser", el("aside", "", el("div", "finder", box, selects, tally), list), detail);
   const position = (): number => rows.findIndex((row) => row.id === id && row.earlier === Number(earlier));
 
@@ -50,19 +62,20 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
     for (const [index, row] of [...list.children].entries()) row.ariaCurrent = String(index === position());
   }
 
-  const showDetail = latest<Detail>(
-    (found) => {
-      fill(detail, draw(found));
-      detail.scrollTop = 0;
-    },
-    (error) => fill(detail, failure(error)),
-  );
+  /** Once for each choice, so that a refresh doesn't undo the reader's own scrolling. */
+  function bringIntoSight(block: ScrollLogicalPosition): void {
+    const chosen = list.children[position()];
+    if (!isInSight) chosen?.scrollIntoView({ block });
+    isInSight ||= chosen !== undefined;
+  }
 
-  function open(row: Pick<Listed, "id" | "earlier">): void {
-    [id, earlier] = [row.id, String(row.earlier)];
+  function open(row: RowName): void {
+    [id, earlier, isInSight] = [row.id, String(row.earlier), false];
     remember();
-    list.children[position()]?.scrollIntoView({ block: "nearest" });
-    void showDetail(get(`${route}/row`, { id, earlier }));
+    bringIntoSight("nearest");
+    record.open(row, terms());
+    // The keys that scroll belong to the record, and not to the list that was clicked.
+    if (list.contains(document.activeElement)) detail.focus({ preventScroll: true });
   }
 
   function showFilters({ facets }: Listing): void {
@@ -79,21 +92,24 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
       const { matches, total, isWhole, faults } = listing;
       showFilters(listing);
       fill(tally, hint(`${count(matches)} of ${count(total)}${isWhole ? "" : ", reading…"}`), faults.map(failure));
-      if (JSON.stringify(rows) !== JSON.stringify(listing.rows)) {
-        rows = listing.rows;
+      rows = listing.rows;
+      limit = Math.max(limit, rows.length);
+      if (rowsShown !== JSON.stringify([rows, filters.q])) {
+        rowsShown = JSON.stringify([rows, filters.q]);
         fill(list, ...rows.map((row) => el("button", { onclick: () => open(row) }, rowContent(row))));
+        highlight(list, searchTerms(filters.q ?? ""));
       }
       if (id === "" && rows[0]) open(rows[0]);
-      else if (id === "" && isWhole) {
-        fill(detail, el("p", "empty", total === 0 ? "There are none." : "Nothing matches."));
-      }
+      else if (id === "" && isWhole)
+        record.clear(total === 0 ? "There are none." : filters.q ? NO_MATCH : "Nothing matches.");
       remember();
-      if (!isWhole) setTimeout(() => node.isConnected && refresh(), POLL_MS);
+      bringIntoSight("center");
+      if (!isWhole) setTimeout(() => node.isConnected && refreshList(), POLL_MS);
     },
     (error) => fill(tally, failure(error)),
   );
-  const refresh = (): Promise<void> => {
-    const set = Object.entries(filters).filter(([, value]) => value !== "");
+  const refreshList = (): Promise<void> => {
+    const set = Object.entries({ ...filters, id, earlier }).filter(([, value]) => value !== "");
     return showList(get(route, { ...Object.fromEntries(set), limit: String(limit) }));
   };
 
@@ -101,7 +117,7 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
     [filters[name], limit, id] = [value, PAGE, ""];
     if (selects.contains(document.activeElement)) document.activeElement?.classList.toggle("chosen", value !== "");
     list.scrollTop = 0;
-    void refresh();
+    void refreshList();
   }
 
   function step(by: number): void {
@@ -113,9 +129,16 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
   list.onscroll = () => {
     if (rows.length < limit || list.scrollTop + 2 * list.clientHeight < list.scrollHeight) return;
     limit += PAGE;
-    void refresh();
+    void refreshList();
   };
   if (id !== "") open({ id, earlier: Number(earlier) });
-  void refresh();
-  return { node, refresh, keys: { j: () => step(1), k: () => step(-1), "/": () => box.select() } };
+  void refreshList();
+  const turn = (by: number): void => detail.scrollBy({ top: by * PAGE_SHARE * detail.clientHeight });
+  const paging: Record<string, () => void> = { PageDown: () => turn(1), PageUp: () => turn(-1) };
+  box.onkeydown = ({ key }) => paging[key]?.();
+  return {
+    node,
+    refresh: () => void Promise.all([refreshList(), record.refresh()]),
+    keys: { ...paging, j: () => step(1), k: () => step(-1), "/": () => box.select() },
+  };
 }

@@ -1,21 +1,32 @@
-import type { DialogueDetail, RejectionDetail } from "../details.ts";
+import type { Plan, Turn } from "../../../tutoring/dialogue.ts";
+import type { DialogueDetail } from "../details.ts";
 import { conversation, rejectedAttempts, stepsDone } from "./conversation.ts";
 import { type Child, el, fill } from "./element.ts";
 import { counted } from "./format.ts";
 import { drafts, findings, folded, hint, panel, prose, tableElement, tag } from "./parts.ts";
 import { casePanel } from "./program.ts";
 
+/** The plan's steps as they stand after these turns. With `isOver`, those that are left are marked as open. */
+export function planSteps({ steps }: Plan, turns: readonly Turn[], isOver = false): Node {
+  const done = stepsDone(turns);
+  const items = steps.map(({ id, kind, objective }) => {
+    const round = turns.findLastIndex(({ demonstrated }) => demonstrated.includes(id)) + 1;
+    const left = isOver ? "open bad" : "";
+    const note = hint(kind, done.has(id) ? `, shown in round ${round}` : isOver && ", still open");
+    return el("li", done.has(id) ? "done" : left, el("span", "step", id), el("div", "", prose(objective), note));
+  });
+  return el("ol", "plan", items);
+}
+
 /** The plan as it stands after the last round that has been scrolled into sight. */
 function followingPlan({ plan, turns }: DialogueDetail, rounds: readonly Element[]): Node {
   const node = el("div", "");
   function show(seen: number): void {
-    const done = stepsDone(turns.slice(0, seen));
-    const steps = plan.steps.map(({ id, kind, objective }) => {
-      const round = turns.findLastIndex(({ demonstrated }, index) => index < seen && demonstrated.includes(id)) + 1;
-      const note = hint(kind, done.has(id) && `, shown in round ${round}`);
-      return el("li", done.has(id) ? "done" : "", el("span", "step", id), el("div", "", prose(objective), note));
-    });
-    fill(node, el("ol", "plan", steps), hint(seen === 0 ? "Before the first round" : `After round ${seen}`));
+    fill(
+      node,
+      planSteps(plan, turns.slice(0, seen)),
+      hint(seen === 0 ? "Before the first round" : `After round ${seen}`),
+    );
   }
   const observer = new IntersectionObserver(() => {
     if (!node.isConnected) return observer.disconnect();
@@ -41,15 +52,5 @@ export function dialoguePage(row: DialogueDetail): Child {
   return [
     el("header", "title", el("h1", "", id), tag(variant), tag(counted(turns.length, "round"))),
     el("div", "with-side", el("div", "stack", casePanel(kase), before, findings(row.recorded, "warn"), talk), side),
-  ];
-}
-
-export function rejectionPage({ id, stage, check, reason, kase, attempts, drafts: all }: RejectionDetail): Child {
-  return [
-    el("header", "title", el("h1", "", id), tag(stage)),
-    panel("Why it was left out", findings([{ check, message: reason }])),
-    kase && casePanel(kase),
-    rejectedAttempts(attempts, kase),
-    drafts("draft", all),
   ];
 }

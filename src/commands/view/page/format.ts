@@ -24,3 +24,8 @@ export function formatDollars(value: number | null, digits = value && value < 0.
 export function words(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
+
+/** The address of a page, with its filters or its row. */
+export function linkTo(page: string, query: Record<string, string>): string {
+  return `#${page}?${new URLSearchParams(query)}`;
+}

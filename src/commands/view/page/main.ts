@@ -1,7 +1,8 @@
 import type { Status } from "../routes.ts";
 import { answerPage } from "./answer.ts";
 import { browserView } from "./browser.ts";
-import { dialoguePage, rejectionPage } from "./dialogue.ts";
+import { dialoguePage } from "./dialogue.ts";
+import { draftPage } from "./draft.ts";
 import { el, fill, type View } from "./element.ts";
 import { count } from "./format.ts";
 import { labellerView } from "./labeller.ts";
@@ -9,6 +10,7 @@ import { matchPage } from "./match.ts";
 import { mixerView } from "./mixer.ts";
 import { overviewView } from "./overview.ts";
 import { failure, tableElement, tag } from "./parts.ts";
+import { rejectionPage } from "./rejection.ts";
 import { get } from "./server.ts";
 import { tutorsView } from "./tutors.ts";
 
@@ -23,6 +25,7 @@ const POLL_MS = 1500;
 const KEYS = [
   ["Previous and next page", "[ ]"],
   ["Next and previous row or turn", "j k"],
+  ["Scroll the record", "PgUp PgDn"],
   ["Search", "/"],
   ["Leave a field", "Esc"],
   ["Score a reply, leave a blank, undo", "0 1 2 y n x u"],
@@ -31,7 +34,8 @@ const KEYS = [
 ];
 const STATES = {
   finished: ["finished", "good"],
-  partial: ["partial", "warn"],
+  partial: ["stopped", "warn"],
+  stopped: ["stopped", "warn"],
   live: ["in progress", "accent"],
 } as const;
 
@@ -53,6 +57,7 @@ function pagesOf(now: Status): Page[] {
     },
     { name: "answers", title: "Answers", size: answers?.accepted, open: () => browserView("answers", answerPage) },
     { name: "rejected", title: "Rejected", size: rejected, open: () => browserView("rejected", rejectionPage) },
+    { name: "drafts", title: "Drafts", open: () => browserView("drafts", draftPage) },
   ];
   const ofEvaluation: Page[] = [
     { name: "tutors", title: "Tutors", open: tutorsView },
@@ -91,6 +96,7 @@ function drawHeader(now: Status): void {
     el("button", { onclick: switchTheme, ariaLabel: "Light or dark", title: "Light or dark" }, "◐"),
     el("button", { onclick: () => help.showModal(), ariaLabel: "Keys", title: "Keys" }, "?"),
   );
+  header.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   document.title = `${pages[placeIn(pages)]?.title} · ${now.name} · Tutorforge`;
 }
 
@@ -100,6 +106,15 @@ function navigate(): void {
   drawHeader(status);
   view = (pages[placeIn(pages)] as Page).open();
   fill(main, view.node);
+  focusPane();
+}
+
+/** The page itself never scrolls, so the arrows and the space bar need the pane that does. */
+function focusPane(): void {
+  const pane = main.querySelector<HTMLElement>(".detail, .sheet");
+  if (!pane || main.contains(document.activeElement)) return;
+  if (!pane.hasAttribute("tabindex")) pane.tabIndex = -1;
+  pane.focus({ preventScroll: true });
 }
 
 function turnPage(by: number): void {
@@ -122,6 +137,7 @@ function onKey(event: KeyboardEvent): void {
     if (event.key !== "Escape" && (event.key !== "Enter" || !target.matches("[type=search]"))) return;
     event.preventDefault();
     target.blur();
+    focusPane();
     return;
   }
   const keys = { "[": () => turnPage(-1), "]": () => turnPage(1), t: switchTheme, "?": () => help.showModal() };

@@ -4,7 +4,7 @@ import type { Overview } from "../run.ts";
 import type { Listing } from "../search.ts";
 import { histogram, mixChart } from "./charts.ts";
 import { type Child, el, fill, type View } from "./element.ts";
-import { count, counted, fixed, formatDollars, formatPercent } from "./format.ts";
+import { count, counted, fixed, formatDollars, formatPercent, linkTo } from "./format.ts";
 import { bar, failure, figures, hint, panel, prose, tableElement } from "./parts.ts";
 import { get } from "./server.ts";
 
@@ -25,6 +25,15 @@ function headline({ accepted, dialogues, answers, rejected, errored, unfinished,
   ]);
 }
 
+function progress({ accepted, dialogues, answers, errored, unfinished }: Overview): Child {
+  const ended = accepted + dialogues.rejected + answers.rejected + errored;
+  const total = ended + unfinished;
+  return (
+    total > 0 &&
+    panel(`${count(ended)} of ${counted(total, "item")} done, ${count(unfinished)} to go`, bar(ended / total))
+  );
+}
+
 function funnel({ inputs, dialogues, answers, mix }: Overview): Node {
   const admitted = inputs.cases + inputs.problems;
   const stages: [string, number, number][] = [
@@ -43,10 +52,10 @@ function funnel({ inputs, dialogues, answers, mix }: Overview): Node {
   return panel("Funnel", tableElement(["Stage", "", "Kept", "Of"], rows));
 }
 
-function reasons(title: string, all: readonly ReasonCount[], linkTo: (reason: ReasonCount) => string): Node {
+function reasons(title: string, all: readonly ReasonCount[], hrefOf: (reason: ReasonCount) => string): Node {
   const most = Math.max(...all.map((reason) => reason.count));
   const rows = all.map((reason) => [
-    [el("a", { href: linkTo(reason), title: reason.example }, reason.check), el("span", "hint", ` ${reason.stage}`)],
+    [el("a", { href: hrefOf(reason), title: reason.example }, reason.check), el("span", "hint", ` ${reason.stage}`)],
     bar(reason.count / most, "bad"),
     count(reason.count),
   ]);
@@ -54,7 +63,16 @@ function reasons(title: string, all: readonly ReasonCount[], linkTo: (reason: Re
 }
 
 function checks({ checks: all, judges }: Overview): Node {
-  const rows = all.map(({ check, caught, alone, let_through }) => [check, ...[caught, alone, let_through].map(count)]);
+  const rows = all.map(({ check, caught, alone, let_through }) => {
+    const leading = (text: string, size: number, filters = {}): Child =>
+      size === 0 ? text : el("a", { href: linkTo("drafts", { check, ...filters }) }, text);
+    return [
+      leading(check, caught),
+      leading(count(caught), caught),
+      leading(count(alone), alone, { caught_by: "one check" }),
+      leading(count(let_through), let_through, { fate: "let through" }),
+    ];
+  });
   return panel(
     "What each check caught",
     rows.length > 0 ? tableElement(["Check", "Drafts", "Alone", "Let through"], rows) : hint("No draft had a fault."),
@@ -91,7 +109,6 @@ function mixes({ mix }: Overview): Node {
 }
 
 function sections(overview: Overview, rounds: Node): Child {
-  const link = (page: string, filters: Record<string, string>): string => `#${page}?${new URLSearchParams(filters)}`;
   const hasCases = overview.inputs.cases > 0;
   return [
     headline(overview),
@@ -100,9 +117,9 @@ function sections(overview: Overview, rounds: Node): Child {
     el(
       "div",
       "columns",
-      reasons("Why items were rejected", overview.reasons, ({ stage, check }) => link("rejected", { stage, check })),
+      reasons("Why items were rejected", overview.reasons, ({ stage, check }) => linkTo("rejected", { stage, check })),
       reasons("Why drafts were regenerated", overview.regenerations, ({ stage, check }) =>
-        link(stage === "answer" ? "answers" : "dialogues", { caught: check }),
+        linkTo(stage === "answer" ? "answers" : "dialogues", { caught: check }),
       ),
       checks(overview),
       cost(overview),
@@ -128,8 +145,14 @@ export function overviewView(status: () => Status): View {
     }
   }
   function refresh(): void {
-    const { notes = [], overview = null } = status().run ?? {};
-    fill(node, ...notes.map((note) => el("p", "notice", note)), overview && sections(overview, rounds));
+    const { notes = [], overview = null, state } = status().run ?? {};
+    const isUnderWay = state === "live" && overview !== null && overview.unfinished > 0;
+    fill(
+      node,
+      notes.map((note) => el("p", "notice", note)),
+      isUnderWay && progress(overview),
+      overview && sections(overview, rounds),
+    );
     void countRounds();
   }
   refresh();

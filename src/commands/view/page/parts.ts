@@ -67,7 +67,7 @@ export function findings(all: readonly Finding[], tone = "bad"): Child {
   return all.map(({ check, message }) => el("div", "finding", tag(check, tone), prose(message)));
 }
 
-function draftText(text: string): Child {
+export function draftText(text: string): Child {
   try {
     const fields = Object.entries(JSON.parse(text)).filter(([, value]) => value !== null && value !== "");
     const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
