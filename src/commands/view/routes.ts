@@ -13,6 +13,7 @@ import type { Folders } from "./folders.ts";
 import { contentPolicy, ownPageOnly } from "./guard.ts";
 import { blindTurn, labellingOf, RaterAnswer, saveAnswer, saveLabel } from "./labelling.ts";
 import { answerMix, MixQuestion } from "./mixing.ts";
+import { PostedReview, QueuePlace, reviewingIn } from "./reviewing.ts";
 import { findRow, type RowList } from "./row-list.ts";
 import type { Run } from "./run.ts";
 import { search } from "./search.ts";
@@ -94,6 +95,7 @@ export function routesOn(folders: Folders): Hono {
   const app = new Hono().use(contentPolicy, ownPageOnly);
   const run = (): Promise<Run> => present("run", folders.run());
   const evaluation = (): Promise<Evaluation> => present("evaluation", folders.evaluation());
+  const reviewing = reviewingIn(folders.dir);
   servePage(app);
   serveRows(app, "dialogues", run, ({ dialogues }) => dialogues, dialogueDetail);
   serveRows(app, "answers", run, ({ answers }) => answers, answerDetail);
@@ -107,6 +109,8 @@ export function routesOn(folders: Folders): Hono {
       c.json(await whereabouts(await run(), c.req.query("id") ?? "", c.req.query("list") ?? "")),
     )
     .post("/api/mix", async (c) => c.json(await answerMix(await bodyOf(c, MixQuestion), await folders.run())))
+    .get("/api/review", async (c) => c.json(await reviewing.show(await run(), QueuePlace.parse(c.req.query()))))
+    .post("/api/review", async (c) => c.json(await reviewing.save(await bodyOf(c, PostedReview))))
     .get("/api/tutors", async (c) => c.json((await evaluation()).report))
     .get("/api/labels", async (c) => c.json(await labellingOf(await evaluation(), c.req.query("rater"))))
     .get("/api/labels/turn", async (c) => c.json(await blindTurn(await evaluation(), c.req.query("id") ?? "")))

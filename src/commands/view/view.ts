@@ -22,7 +22,7 @@ export interface Viewer {
 const DEFAULT_PORT = 7411;
 const LOOPBACK = "127.0.0.1";
 
-/** Serves the page until it is closed. It writes nothing but an evaluation's labels. */
+/** Serves the page until it is closed. It writes nothing but reviews, the files that follow from them, and labels. */
 export async function view({ dir, port = DEFAULT_PORT, evaluation, signal }: ViewOptions): Promise<Viewer> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     throw new UserError("--port must be a whole number from 0 to 65535.");

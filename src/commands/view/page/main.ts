@@ -11,6 +11,7 @@ import { mixerView } from "./mixer.ts";
 import { overviewView } from "./overview.ts";
 import { failure, tableElement, tag } from "./parts.ts";
 import { rejectionPage } from "./rejection.ts";
+import { reviewerView } from "./reviewer.ts";
 import { get } from "./server.ts";
 import { tutorsView } from "./tutors.ts";
 
@@ -29,6 +30,7 @@ const KEYS = [
   ["Search", "/"],
   ["Leave a field", "Esc"],
   ["Score a reply, leave a blank, undo", "0 1 2 y n x u"],
+  ["Review: keep, drop, redo, note", "y d r n"],
   ["Light or dark", "t"],
   ["These keys", "?"],
 ];
@@ -58,6 +60,7 @@ function pagesOf(now: Status): Page[] {
     { name: "answers", title: "Answers", size: answers?.accepted, open: () => browserView("answers", answerPage) },
     { name: "rejected", title: "Rejected", size: rejected, open: () => browserView("rejected", rejectionPage) },
     { name: "drafts", title: "Drafts", open: () => browserView("drafts", draftPage) },
+    { name: "review", title: "Review", open: reviewerView },
   ];
   const ofEvaluation: Page[] = [
     { name: "tutors", title: "Tutors", open: tutorsView },
