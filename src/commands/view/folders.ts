@@ -6,6 +6,7 @@ import { isBeingReplaced } from "../../corpus/replacement.ts";
 import { readReport } from "../../corpus/report/file.ts";
 import { DATABASE } from "../../engine/session.ts";
 import { hasWriter } from "../../store/database.ts";
+import { type Changes, earlierFolder, openChanges } from "./changes.ts";
 import { type Evaluation, openEvaluation } from "./evaluation.ts";
 import { openExportedRun } from "./exported-run.ts";
 import { type LatestRun, latestRun } from "./latest-run.ts";
@@ -17,6 +18,9 @@ export interface Folders {
   dir: string;
   run(): Promise<Run | null>;
   evaluation(): Promise<Evaluation | null>;
+  /** The corpus that the run is compared with, if there is one. */
+  earlier(): string | null;
+  changes(): Promise<Changes | null>;
   close(): Promise<void>;
 }
 
@@ -90,6 +94,25 @@ function freshRun(dir: string): Promise<Fresh<Run>> {
   );
 }
 
+/** Both corpora are read whole, so that waits until someone asks. */
+function freshChanges(dir: string, named: string | undefined): Fresh<Changes | null> {
+  const files = [REPORT_FILE, "dialogues.jsonl", "answers.jsonl", "reviews.jsonl"];
+  let opened: Promise<Fresh<Changes>> | undefined;
+  return {
+    async get() {
+      const before = earlierFolder(dir, named);
+      if (before === null) return null;
+      const stamp = (): string => [before, dir].map((folder) => stampOf(folder, files)).join();
+      opened ??= keptFresh(stamp, () => openChanges(before, dir)).catch((error) => {
+        opened = undefined;
+        throw error;
+      });
+      return (await opened).get();
+    },
+    close: async () => (await opened?.catch(() => undefined))?.close(),
+  };
+}
+
 function kindOf(dir: string): "run" | "evaluation" {
   const remedy = "Give the folder that generate or evaluate writes with --out.";
   if (!existsSync(dir)) throw new UserError(`${dir} doesn't exist. ${remedy}`);
@@ -99,7 +122,7 @@ function kindOf(dir: string): "run" | "evaluation" {
   throw new UserError(`${dir} holds no run and no evaluation. ${remedy}`);
 }
 
-export async function openFolders(dir: string, beside: string | undefined): Promise<Folders> {
+export async function openFolders(dir: string, beside: string | undefined, before?: string): Promise<Folders> {
   const isRun = kindOf(dir) === "run";
   if (beside !== undefined && !isRun) {
     throw new UserError(`${dir} is an evaluation already. Give a run's folder, or leave --evaluation out.`);
@@ -107,6 +130,10 @@ export async function openFolders(dir: string, beside: string | undefined): Prom
   if (beside !== undefined && kindOf(beside) !== "evaluation") {
     throw new UserError(`${beside} holds no evaluation's ${REPORT_FILE}. Give --evaluation a folder from evaluate.`);
   }
+  if (before !== undefined && !(isRun && kindOf(before) === "run" && existsSync(join(before, MANIFEST_FILE)))) {
+    throw new UserError(`${before} can't be compared with ${dir}. Give two folders that generate has written.`);
+  }
+  const changes = freshChanges(dir, before);
   const evaluated = isRun ? beside : dir;
   const run = isRun ? await freshRun(dir) : null;
   const evaluation =
@@ -120,6 +147,8 @@ export async function openFolders(dir: string, beside: string | undefined): Prom
     dir,
     run: async () => run?.get() ?? null,
     evaluation: async () => evaluation?.get() ?? null,
-    close: async () => void (await Promise.all([run?.close(), evaluation?.close()])),
+    earlier: () => earlierFolder(dir, before),
+    changes: changes.get,
+    close: async () => void (await Promise.all([run?.close(), evaluation?.close(), changes.close()])),
   };
 }

@@ -7,6 +7,7 @@ import { packagePath } from "../../core/package.ts";
 import { Label } from "../../evaluation/labels.ts";
 import type { MixChoice } from "../../tutoring/mix/outlook.ts";
 import { stallLimit, TutoringSettings } from "../../tutoring/settings.ts";
+import { changeDetail } from "./changes.ts";
 import { answerDetail, dialogueDetail, draftDetail, rejectionDetail, whereabouts } from "./details.ts";
 import { type Evaluation, matchDetail, studentDetail } from "./evaluation.ts";
 import type { Folders } from "./folders.ts";
@@ -24,6 +25,7 @@ export interface Status {
   version: string;
   run: (Pick<Run, "state" | "notes" | "overview"> & { isMeasurable: boolean }) | null;
   hasEvaluation: boolean;
+  hasEarlierCorpus: boolean;
   tutoring: MixChoice;
 }
 
@@ -41,6 +43,7 @@ async function statusOf(folders: Folders): Promise<Status> {
     version: `${run?.version}/${evaluation?.version}`,
     run: run && { state: run.state, notes: run.notes, overview: run.overview, isMeasurable: run.pace !== null },
     hasEvaluation: evaluation !== null,
+    hasEarlierCorpus: folders.earlier() !== null,
     tutoring: withStallLimit(run?.settings?.tutoring ?? TutoringSettings.parse({})),
   };
 }
@@ -97,6 +100,8 @@ export function routesOn(folders: Folders): Hono {
   const evaluation = (): Promise<Evaluation> => present("evaluation", folders.evaluation());
   const reviewing = reviewingIn(folders.dir);
   servePage(app);
+  const changes = () => present("earlier corpus to compare with", folders.changes());
+  serveRows(app, "changes", changes, ({ list }) => list, changeDetail);
   serveRows(app, "dialogues", run, ({ dialogues }) => dialogues, dialogueDetail);
   serveRows(app, "answers", run, ({ answers }) => answers, answerDetail);
   serveRows(app, "rejected", run, ({ rejected }) => rejected, rejectionDetail);

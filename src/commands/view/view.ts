@@ -10,6 +10,8 @@ export interface ViewOptions {
   port?: number;
   /** An evaluation's folder, to show beside a run. */
   evaluation?: string;
+  /** An earlier corpus to compare the run with. By default it is the run's `previous/`, if there is one. */
+  before?: string;
   /** Closes the viewer. */
   signal?: AbortSignal;
 }
@@ -23,7 +25,7 @@ const DEFAULT_PORT = 7411;
 const LOOPBACK = "127.0.0.1";
 
 /** Serves the page until it is closed. It writes nothing but reviews, the files that follow from them, and labels. */
-export async function view({ dir, port = DEFAULT_PORT, evaluation, signal }: ViewOptions): Promise<Viewer> {
+export async function view({ dir, port = DEFAULT_PORT, evaluation, before, signal }: ViewOptions): Promise<Viewer> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     throw new UserError("--port must be a whole number from 0 to 65535.");
   }
@@ -32,7 +34,7 @@ export async function view({ dir, port = DEFAULT_PORT, evaluation, signal }: Vie
     import("./folders.ts"),
     import("./routes.ts"),
   ]);
-  const folders = await openFolders(dir, evaluation);
+  const folders = await openFolders(dir, evaluation, before);
   const server = createServer(getRequestListener(routesOn(folders).fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(port, LOOPBACK), "listening");

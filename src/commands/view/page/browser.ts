@@ -13,7 +13,7 @@ const POLL_MS = 400;
 const PAGE_SHARE = 0.8;
 const NO_MATCH = "Nothing matches. Words match whole: end one with * to find longer ones.";
 /** The facets that a row shows. The others only filter. */
-const TAGGED = ["variant", "split", "task", "level", "stage", "author", "check", "ending"];
+const TAGGED = ["variant", "split", "task", "level", "stage", "author", "check", "ending", "change"];
 
 function rowContent({ id, summary, excerpt, facets }: Listed): Child {
   const tags = TAGGED.flatMap((name) => facets[name] ?? []).map((value) => tag(value));

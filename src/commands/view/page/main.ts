@@ -1,6 +1,7 @@
 import type { Status } from "../routes.ts";
 import { answerPage } from "./answer.ts";
 import { browserView } from "./browser.ts";
+import { changePage } from "./change.ts";
 import { dialoguePage } from "./dialogue.ts";
 import { draftPage } from "./draft.ts";
 import { el, fill, type View } from "./element.ts";
@@ -67,6 +68,8 @@ function pagesOf(now: Status): Page[] {
     { name: "matches", title: "Side by side", open: () => browserView("students", matchPage) },
     { name: "label", title: "Label", open: labellerView },
   ];
+  if (now.hasEarlierCorpus)
+    ofRun.push({ name: "changes", title: "Changes", open: () => browserView("changes", changePage) });
   const mix = { name: "mix", title: "Mix", open: () => mixerView(now) };
   return [...(now.run ? ofRun : []), ...(now.hasEvaluation ? ofEvaluation : []), mix];
 }
