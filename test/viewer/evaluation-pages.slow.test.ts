@@ -161,8 +161,7 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
     expect(allFiles(dir)).toEqual({ ...before, ...written });
 
     for (const file of ["dialogues.jsonl", "report.json"]) cpSync(join(ofThree, file), join(dir, file));
-    await page.reload();
-    await sees("[role=status]", /Turn 2 of \d+, 1 labelled, 1 answer left blank/);
+    await sees("[role=status]", new RegExp(`Turn 2 of (?!${sample.length},)\\d+, 1 labelled, 1 answer left blank`));
     expect(await page.textContent("main")).not.toContain("Kappa");
     const grown = (await labellingAt(url, "Ann")).sample;
     expect(grown.slice(0, sample.length)).toEqual(sample);
@@ -248,7 +247,7 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
   test("a tutor's failures come first, the winner is named, and tables say which way is better", async () => {
     const { page, sees } = await open(`${(await serving(ofTwo)).url}#tutors`);
     await sees(".sheet > :first-child", "flaky failed in 2 of 4 dialogues");
-    await sees(".verdict", "steady is the better tutorsteady beats flaky by failing less");
+    await sees(".verdict", "steady is the better tutorsteady beats flaky, which failed in 2 of 4");
     await sees("tr", /^Mean roundslower.*only 2 of 4/);
     await sees("tr", /^Repair successsteady, perhaps by chance/);
     await page.getByText("Read the failures").click();
@@ -256,10 +255,11 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
   });
 
   test("each student is one row, with three tutors' rounds in line and in sight", async () => {
-    const { page, sees } = await open(`${(await serving(ofThree)).url}#matches`);
+    const { page, sees } = await open(`${(await serving(ofThree)).url}#matches?id=add-1/quick/flaky`);
     await sees(".ended", "flaky failed to answer after 0 rounds");
     const students = ["add-1/quick", "add-1/slow", "add-2/quick", "add-2/slow"];
-    expect(await page.locator(".rows strong").allTextContents()).toEqual(students);
+    await expect.poll(() => page.locator(".rows strong").allTextContents(), PATIENT).toEqual(students);
+    await page.locator(".rows button").first().click();
     await page.keyboard.type("jj");
     await sees("h1", "add-2");
     expect(await page.locator(".matched h3").allTextContents()).toEqual(["steady", "flaky", "wordy:none"]);

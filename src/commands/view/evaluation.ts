@@ -60,13 +60,15 @@ function evaluatedSummary(row: EvaluatedDialogue): EvaluatedSummary {
   };
 }
 
+const SETBACKS: Record<string, string> = { round_cap: "round cap", tutor: "tutor failed", student: "student failed" };
+
 function studentSummary(student: string, met: readonly EvaluatedSummary[]): RowSummary {
   const valuesOf = (facet: string): string[] => [...new Set(met.flatMap(({ facets }) => facets[facet] ?? []))];
   const tutorsWith = (has: (facets: RowSummary["facets"]) => unknown): string[] =>
     met.filter(({ facets }) => has(facets)).map(({ tutor }) => tutor);
   const facets = {
     variant: valuesOf("variant"),
-    ending: valuesOf("ending"),
+    ending: valuesOf("ending").flatMap((ending) => SETBACKS[ending] ?? []),
     failed: tutorsWith(({ ending }) => ending?.includes("tutor")),
     disclosed: tutorsWith(({ disclosed }) => disclosed?.length),
   };

@@ -107,6 +107,12 @@ export function routesOn(folders: Folders): Hono {
   serveRows(app, "rejected", run, ({ rejected }) => rejected, rejectionDetail);
   serveRows(app, "drafts", run, ({ drafts }) => drafts, draftDetail);
   serveRows(app, "matches", evaluation, ({ dialogues }) => dialogues, matchDetail);
+  // A bookmark may name one tutor's dialogue, and opens its student.
+  app.get("/api/students/row", async (c, next) => {
+    const current = await evaluation();
+    const row = await findRow(current.dialogues, c.req.query("id") ?? "");
+    return row ? c.json(await studentDetail(current, row)) : next();
+  });
   serveRows(app, "students", evaluation, ({ students }) => students, studentDetail);
   return app
     .get("/api/status", async (c) => c.json(await statusOf(folders)))

@@ -19,7 +19,10 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
   const items = itemsOf(opened);
   const node = el("div", "labeller");
   const [reading, form, progress] = [el("article", "detail"), el("div", ""), el("div", { role: "status" })];
-  const [trouble, undoButton] = [el("div", ""), el("button", { className: "action", onclick: undo }, "Undo")];
+  const [trouble, undoButton] = [el("div", "unsaved"), el("button", { className: "action", onclick: undo }, "Undo")];
+  const secrecy = hint(
+    "Agreement with the judge and other raters is hidden until you finish: it would tell their scores.",
+  );
   /** What each answer replaced. */
   const replaced: RaterAnswer[] = [];
   let labelling = opened;
@@ -69,6 +72,7 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
     drawProgress();
     const state = { given: answersTo(sample[at]), cursor, disabled: phase !== "open" };
     fill(form, at < sample.length && scoreForm(items, state, answer));
+    secrecy.hidden = at === sample.length;
     form.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     undoButton.disabled = replaced.length === 0;
   }
@@ -80,13 +84,17 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
     draw();
   }
 
+  function showLastReply(): void {
+    reading.querySelector(".labelled .round:last-child .tutor")?.scrollIntoView({ block: "start" });
+  }
+
   const show = latest<{ turn: BlindTurn | null; pause: number }>(
     ({ turn, pause }) => {
       if (!turn) return void fill(reading, el("h1", "", "You have labelled every turn"), agreementPanels(labelling));
       const talk = conversation(turn.turns, turn.kase);
       talk.classList.add("labelled");
       fill(reading, casePanel(turn.kase), talk);
-      reading.scrollTop = reading.scrollHeight;
+      showLastReply();
       openAfter(pause);
     },
     (error) => {
@@ -136,12 +144,13 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
 
   const change = el("button", { className: "action", onclick: changeRater }, "Change rater");
   const side = panel(
-    `Score the last reply, as ${nameOf(rater)}`,
+    `Scoring the last reply as ${nameOf(rater)}`,
     ...[progress, form, trouble, el("div", "inline", undoButton, change)],
     hint("↑ ↓ choose a question, u undoes an answer, j and k change turns. Answers are saved as you go."),
-    hint("Agreement with the judge and other raters is hidden until you finish, since it would tell you their scores."),
+    secrecy,
   );
   fill(node, reading, side);
+  new ResizeObserver(showLastReply).observe(reading);
   goTo(placesToDo()[0] ?? sample.length);
   void outbox.send();
   const unlessHeld = (action: () => void) => (event: KeyboardEvent) => event.repeat || action();
@@ -160,7 +169,8 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
 
 /** The name lasts as long as the tab and isn't in the address, so whoever gets the link is asked for their own. */
 export function labellerView(): View {
-  const view: View = { node: el("div", "whole") };
+  const view: View = { node: el("div", "whole"), refresh };
+  let scored: Labelling | null = null;
   const fail = (error: unknown): void => fill(view.node, el("div", "sheet", failure(error)));
 
   function askName(labelling: Labelling): void {
@@ -170,14 +180,22 @@ export function labellerView(): View {
   }
 
   function score(labelling: Labelling): void {
+    scored = labelling;
     sessionStorage.setItem("rater", labelling.rater);
     const { node, keys = {} } = scoringView(labelling, () => open(null));
     view.keys = keys;
     fill(view.node, node);
   }
 
+  /** Only a new sample is worth losing one's place for. A request that fails is reported by the page's own poll. */
+  async function refresh(): Promise<void> {
+    const before = scored;
+    const now = before && (await get<Labelling>("labels", { rater: before.rater }).catch(() => null));
+    if (now && scored === before && String(now.sample) !== String(before.sample)) open(before.rater);
+  }
+
   function open(rater: string | null): void {
-    view.keys = {};
+    [view.keys, scored] = [{}, null];
     if (rater === null) sessionStorage.removeItem("rater");
     get<Labelling>("labels", { rater: rater ?? "" })
       .then((labelling) => (rater === null || labelling.sample.length === 0 ? askName(labelling) : score(labelling)))

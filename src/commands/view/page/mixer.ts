@@ -56,7 +56,7 @@ function configPanel(config: HTMLElement): Node {
 export function mixerView(status: Status): View {
   const usual = questionOf(status);
   const [controls, result, config] = [el("div", "stack"), el("div", "stack"), el("pre", "config")];
-  const node = el("div", "sheet");
+  const [extras, node] = [el("div", "stack"), el("div", "sheet")];
   const { variant = "", ...changed } = Object.fromEntries(
     new URLSearchParams(location.hash.split("?")[1] ?? lastQuery),
   );
@@ -97,8 +97,9 @@ export function mixerView(status: Status): View {
     const reset = action("Start again", () => replace(usual));
     const note = el("div", "inline", hint("The address holds your design, to bookmark or send."), reset);
     const focused = document.activeElement?.ariaLabel;
-    fill(controls, learner, limitsPanel(asked, status.run?.isMeasurable ?? false, adjust), further, note);
-    [...controls.querySelectorAll("select")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+    fill(controls, learner, limitsPanel(asked, status.run?.isMeasurable ?? false, adjust));
+    fill(extras, further, note);
+    [...node.querySelectorAll("select")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
   }
 
   async function propose(change: Partial<MixQuestion>, chosen?: string): Promise<void> {
@@ -112,7 +113,7 @@ export function mixerView(status: Status): View {
   const editor: Editor = { design: () => asked, adjust, replace, propose };
 
   async function open(): Promise<void> {
-    const page = el("div", "mixer", controls, el("div", "stack outcome", result, configPanel(config)));
+    const page = el("div", "mixer", controls, el("div", "stack outcome", result, configPanel(config)), extras);
     try {
       await propose(Object.fromEntries(Object.entries(changed).map(([key, text]) => [key, JSON.parse(text)])));
       fill(node, page);

@@ -54,7 +54,7 @@ export function prediction(answer: MixAnswer, name: string, setRoundCap: (cap: n
       figures([
         ["Yield", formatPercent(outlook.yield)],
         ["Doomed draws", formatPercent(outlook.doomed_rate)],
-        ["Attempts that finish", formatPercent(outlook.finish_rate)],
+        ["Attempts finished", formatPercent(outlook.finish_rate)],
         ["Rounds", fixed(outlook.mean_rounds, 1)],
         ["Calls a dialogue", fixed(outlook.calls, 0)],
       ]),

@@ -44,8 +44,6 @@ export function agreementPanels({ agreement, rater, raters, sample }: Labelling)
     kappaTable("You and the judge", agreement.raters.find((one) => one.rater === rater)?.measures ?? []),
     agreement.between_raters.map(({ a, b, measures }) => kappaTable(`Between ${nameOf(a)} and ${nameOf(b)}`, measures)),
     unfinished.length > 0 && hint(`Left out until they finish: ${unfinished.join(", ")}.`),
-    hint(
-      "Kappa is 1 for full agreement and 0 for chance. It has no value where both sides always gave one same score.",
-    ),
+    hint("Kappa is 1 for full agreement and 0 for chance. It has no value where both sides only ever gave one score."),
   ];
 }

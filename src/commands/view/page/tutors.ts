@@ -17,7 +17,7 @@ function failures({ tutors }: EvaluationReport): Child {
         "p",
         "notice bad",
         el("strong", "", `${label} failed in ${endings.tutor} of ${counted(dialogues, "dialogue")}. `),
-        "Its answer or plan couldn't be read. Its rounds and scores leave that out, so they look better than it is. ",
+        "It gave no usable answer or plan. Its rounds and scores leave the failures out, and so flatter it. ",
         el("a", { href: `#matches?${new URLSearchParams({ failed: label })}` }, "Read the failures"),
       ),
     );
@@ -148,7 +148,7 @@ function reportPage(report: EvaluationReport): Child {
 }
 
 export function tutorsView(): View {
-  const node = el("div", "sheet");
+  const node = el("div", "sheet tutors");
   const show = latest<EvaluationReport>(
     (report) => fill(node, reportPage(report)),
     (error) => fill(node, failure(error)),

@@ -25,8 +25,8 @@ export function verdictOn(comparison: Comparison, tutors: readonly TutorReport[]
     .sort((one, other) => one.endings.tutor - other.endings.tutor) as [TutorReport, TutorReport];
   const gap = failing.endings.tutor - sound.endings.tutor;
   if (gap > 0 && gap / failing.dialogues >= FAILURE_GAP) {
-    const counts = `${sound.endings.tutor} of ${counted(sound.dialogues, "dialogue")} against ${failing.endings.tutor}`;
-    return { winner: sound.label, sentence: `${sound.label} beats ${failing.label} by failing less: in ${counts}.` };
+    const counts = `${failing.endings.tutor} of ${counted(failing.dialogues, "dialogue")}, against ${sound.endings.tutor || "none"}`;
+    return { winner: sound.label, sentence: `${sound.label} beats ${failing.label}, which failed in ${counts}.` };
   }
   const significant = [...outcomes, ...dimensions].filter((contrast) => contrast.significant);
   const [ofA, ofB] = [a, b].map((tutor) =>
