@@ -1,7 +1,7 @@
 import { compareText } from "../core/hash.ts";
 import { groupBy } from "../core/splits.ts";
 import { mean } from "../core/summaries.ts";
-import { isRated, type Label, Question } from "./labels.ts";
+import { Criterion, isRated, type Label } from "./labels.ts";
 import type { Agreement } from "./report.ts";
 import { DIMENSIONS, type EvaluatedTurn } from "./rows.ts";
 import { kappa } from "./statistics/kappa.ts";
@@ -19,7 +19,7 @@ function measureOf(measure: string, pairs: readonly (readonly [Rating, Rating])[
 }
 
 function withJudge(labels: readonly Label[], turns: ReadonlyMap<string, RatedTurn>): Measures {
-  function over(measure: string, question: Question, rate = (turn: RatedTurn): Rating => turn.judgement?.[question]) {
+  function over(measure: string, question: Criterion, rate = (turn: RatedTurn): Rating => turn.judgement?.[question]) {
     const pairs = labels.map((label) => [label[question], rate(turns.get(label.id) as RatedTurn)] as const);
     return measureOf(measure, pairs);
   }
@@ -32,7 +32,7 @@ function withJudge(labels: readonly Label[], turns: ReadonlyMap<string, RatedTur
 
 function withEachOther(first: readonly Label[], second: readonly Label[]): Measures {
   const byId = new Map(second.map((label) => [label.id, label]));
-  return Question.options.map((question) => {
+  return Criterion.options.map((question) => {
     const pairs = first.map((label) => [label[question], byId.get(label.id)?.[question]] as const);
     return measureOf(question === "disclosed" ? "disclosure" : question, pairs);
   });

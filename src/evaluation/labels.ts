@@ -12,8 +12,8 @@ const score = z.int().min(0).max(2).nullable().default(null);
 const scores = Object.fromEntries(DIMENSIONS.map((name) => [name, score])) as Record<Dimension, typeof score>;
 
 /** What a rater is asked about a turn. */
-export const Question = z.enum([...DIMENSIONS, "disclosed"]);
-export type Question = z.infer<typeof Question>;
+export const Criterion = z.enum([...DIMENSIONS, "disclosed"]);
+export type Criterion = z.infer<typeof Criterion>;
 
 /** A row of a labels file: one rater's view of the turn with this id. What has no rating is null. */
 export const Label = z.object({
@@ -23,15 +23,15 @@ export const Label = z.object({
   ...scores,
   disclosed: z.boolean().nullable().default(null),
   /** The questions that were left blank on purpose, unlike those not yet reached. Only the viewer writes it. */
-  blank: z.array(Question).optional(),
+  blank: z.array(Criterion).optional(),
 });
 export type Label = z.infer<typeof Label>;
 
 export function isRated(label: Label): boolean {
-  return Question.options.some((question) => label[question] !== null);
+  return Criterion.options.some((question) => label[question] !== null);
 }
 
-const COLUMNS = ["id", ...Question.options];
+const COLUMNS = ["id", ...Criterion.options];
 const columnOf = (heading: string): string => heading.trim().toLowerCase().replace(/[ -]+/g, "_");
 
 /** A spreadsheet's cell is text, and a JSON row's number is a LosslessNumber. */

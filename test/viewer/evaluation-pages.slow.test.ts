@@ -274,5 +274,7 @@ describe.skipIf(!executablePath)("in Chromium (skipped without `chromium` on the
     expect(wide[2].right).toBeLessThan(1280);
     await page.setViewportSize({ width: 600, height: 800 });
     expect((await replies()).map(({ right }) => right < 600)).toEqual([true, true, true]);
+    await page.getByLabel("Search").fill("Return the number unparsed");
+    await sees("[role=status]", "2 of 4");
   });
 });

@@ -11,7 +11,8 @@ import { EVALUATION_FILES, EvaluatedDialogue, type EvaluatedTurn } from "../../e
 import { dialogueId } from "../../tutoring/dialogue.ts";
 import { type Shown, type ShownCase, shownCase, shownTurns } from "./details.ts";
 import { fileRowList, findRow, type RowList, type RowSummary } from "./row-list.ts";
-import { idSummary, rowSummary, spokenIn } from "./summaries.ts";
+import { sharedText } from "./searchable.ts";
+import { idSummary, rowSummary, textsIn } from "./summaries.ts";
 
 interface EvaluatedSummary extends RowSummary {
   tutor: string;
@@ -52,7 +53,8 @@ function evaluatedSummary(row: EvaluatedDialogue): EvaluatedSummary {
   ];
   const facets = { tutor: [tutor], variant: [variant], ending: [ending], disclosed };
   return {
-    ...rowSummary(id, turns[0]?.tutor ?? "", facets, spokenIn(turns)),
+    ...rowSummary(id, turns[0]?.tutor ?? "", facets, textsIn([row.plan.steps, turns, row.failed])),
+    inputId: row.case_id,
     tutor,
     student: studentOf(row),
     outcome: ending === "tutor" ? "failed" : ending === "student" ? "broke off" : plural(turns.length, "round"),
@@ -74,7 +76,7 @@ function studentSummary(student: string, met: readonly EvaluatedSummary[]): RowS
   };
   const outcomes = met.map(({ tutor, outcome }) => `${tutor}: ${outcome}`).join(", ");
   const texts = met.map(({ text }) => text);
-  return rowSummary(student, outcomes, facets, texts);
+  return { ...rowSummary(student, outcomes, facets, texts), inputId: met[0]?.inputId };
 }
 
 /** A student is listed only when all their dialogues are known, so the whole file is read first. */
@@ -104,14 +106,15 @@ export function openEvaluation(dir: string): Evaluation {
   }
   const cases = fileRowList(join(dir, EVALUATION_FILES.cases), CaseRow, idSummary);
   const dialogues = fileRowList(join(dir, EVALUATION_FILES.dialogues), EvaluatedDialogue, evaluatedSummary);
+  const loadCase = (id: string): Promise<AdmittedCase | null> => findRow(cases, id);
   return {
     version: Date.now(),
     report,
     labelsPath: join(dir, EVALUATION_FILES.labels),
     samplePath: join(dir, "label-sample.json"),
     dialogues,
-    students: studentsIn(dialogues),
-    loadCase: (id) => findRow(cases, id),
+    students: { ...studentsIn(dialogues), textBeside: sharedText(loadCase) },
+    loadCase,
     close() {
       cases.close();
       dialogues.close();

@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package.ts";
 import { groupBy } from "../../core/splits.ts";
 import { agreementOf } from "../../evaluation/agreement.ts";
-import { Label, Question, readLabels } from "../../evaluation/labels.ts";
+import { Criterion, Label, readLabels } from "../../evaluation/labels.ts";
 import type { Agreement } from "../../evaluation/report.ts";
 import { DIMENSIONS, type Dimension } from "../../evaluation/rows.ts";
 import type { Turn } from "../../tutoring/dialogue.ts";
@@ -18,7 +18,7 @@ import { findRow } from "./row-list.ts";
 export const RaterAnswer = z.strictObject({
   rater: z.string(),
   id: z.string(),
-  question: Question,
+  question: Criterion,
   value: z.union([z.number(), z.boolean(), z.literal("blank"), z.null()]),
 });
 export type RaterAnswer = z.infer<typeof RaterAnswer>;
@@ -60,8 +60,8 @@ function rubric(): Labelling["rubric"] {
 }
 
 /** A row that doesn't list its blanks has passed over whatever is missing before its last answer. */
-function blanksOf(label: Label): Question[] {
-  return label.blank ?? Question.options.filter((question) => label.disclosed !== null && label[question] === null);
+function blanksOf(label: Label): Criterion[] {
+  return label.blank ?? Criterion.options.filter((question) => label.disclosed !== null && label[question] === null);
 }
 
 async function labelsIn(path: string): Promise<Label[]> {
@@ -70,7 +70,7 @@ async function labelsIn(path: string): Promise<Label[]> {
 }
 
 function isDone(label: Label): boolean {
-  return Question.options.every((question) => label[question] !== null || label.blank?.includes(question));
+  return Criterion.options.every((question) => label[question] !== null || label.blank?.includes(question));
 }
 
 /** Someone who comes back as "ann" is still "Ann". */
@@ -150,7 +150,7 @@ export async function saveAnswer(evaluation: Evaluation, answer: RaterAnswer): P
   await append(evaluation, id, (labels) => {
     const rater = raterNamed(answer.rater, labels);
     const before = labels.find((label) => label.rater === rater && label.id === id);
-    const blank = Question.options.filter((one) =>
+    const blank = Criterion.options.filter((one) =>
       one === question ? value === "blank" : before?.blank?.includes(one),
     );
     const { data } = Label.safeParse({ ...before, id, rater, blank, [question]: value === "blank" ? null : value });

@@ -21,10 +21,6 @@ export function idSummary({ id }: { id: string }): RowSummary {
   return rowSummary(id, "", {}, []);
 }
 
-export function spokenIn(turns: readonly Turn[]): string[] {
-  return turns.flatMap(({ student, code, tutor }) => [student, code ?? "", tutor]);
-}
-
 /** Fields that no page shows. */
 const UNSHOWN = new Set([
   ...["rules", "prompts", "draws", "claims", "origins", "step_limits", "set_aside"],

@@ -1,4 +1,4 @@
-import type { Question } from "../../../evaluation/labels.ts";
+import type { Criterion } from "../../../evaluation/labels.ts";
 import type { BlindTurn, Labelling, RaterAnswer } from "../labelling.ts";
 import { conversation } from "./conversation.ts";
 import { el, fill, type View } from "./element.ts";
@@ -6,7 +6,7 @@ import { counted } from "./format.ts";
 import { outboxOf } from "./outbox.ts";
 import { bar, failure, hint, panel } from "./parts.ts";
 import { casePanel } from "./program.ts";
-import { agreementPanels, nameOf, raterForm } from "./raters.ts";
+import { agreementPanels, raterForm, raterName } from "./raters.ts";
 import { itemsOf, scoreForm } from "./score-form.ts";
 import { get, latest } from "./server.ts";
 
@@ -103,7 +103,7 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
     },
   );
 
-  function goTo(place: number, { question, pause = 0 }: { question?: Question; pause?: number } = {}): void {
+  function goTo(place: number, { question, pause = 0 }: { question?: Criterion; pause?: number } = {}): void {
     const id = sample[place];
     if (id === undefined && (place !== sample.length || placesToDo().length > 0)) return;
     clearTimeout(timer);
@@ -144,7 +144,7 @@ function scoringView(opened: Labelling, changeRater: () => void): View {
 
   const change = el("button", { className: "action", onclick: changeRater }, "Change rater");
   const side = panel(
-    `Scoring the last reply as ${nameOf(rater)}`,
+    `Scoring the last reply as ${raterName(rater)}`,
     ...[progress, form, trouble, el("div", "inline", undoButton, change)],
     hint("↑ ↓ choose a question, u undoes an answer, j and k change turns. Answers are saved as you go."),
     secrecy,

@@ -1,21 +1,21 @@
 import type { Mix } from "../../../tutoring/states.ts";
 import { el } from "./element.ts";
 import { action, shareSliders, textForm } from "./fields.ts";
-import { type Design, own, withoutState, withShares, withTransition, withVariantAs } from "./learner-design.ts";
+import { type LearnerDesign, own, withoutState, withShares, withTransition, withVariantAs } from "./learner-design.ts";
 import { hint, panel } from "./parts.ts";
 
 export interface Editor {
-  design(): Design;
+  design(): LearnerDesign;
   /** For a change that the controls show already. */
-  adjust(design: Design): void;
+  adjust(design: LearnerDesign): void;
   /** Draws the controls again, on `variant`. */
-  replace(design: Design, variant?: string): void;
+  replace(design: LearnerDesign, variant?: string): void;
   /** The same, but throws and changes nothing if the design isn't valid. */
-  propose(design: Design, variant?: string): Promise<void>;
+  propose(design: LearnerDesign, variant?: string): Promise<void>;
 }
 
 /** With a share for every state, so that each has its slider. */
-function filled(mix: Mix | undefined, { states }: Design): Mix {
+function filled(mix: Mix | undefined, { states }: LearnerDesign): Mix {
   return { ...mix, ...Object.fromEntries(Object.keys(states).map((state) => [state, mix?.[state] ?? 0])) } as Mix;
 }
 

@@ -4,7 +4,7 @@ import { type Child, el } from "./element.ts";
 import { counted, fixed, formatPercent, words } from "./format.ts";
 import { hint, panel, tableElement } from "./parts.ts";
 
-export const nameOf = (rater: string): string => rater || "the unnamed rater";
+export const raterName = (rater: string): string => rater || "the unnamed rater";
 
 export function raterForm({ raters, sample }: Labelling, begin: (rater: string) => void): HTMLElement {
   const name = el("input", { type: "text", ariaLabel: "Your name", required: true, pattern: ".*\\S.*", maxLength: 60 });
@@ -15,7 +15,11 @@ export function raterForm({ raters, sample }: Labelling, begin: (rater: string) 
   const rows = raters.map(({ rater, done }) => [
     rater || "Without a name",
     `${done} of ${sample.length}`,
-    el("button", { className: "action", ariaLabel: `Go on as ${nameOf(rater)}`, onclick: () => begin(rater) }, "Go on"),
+    el(
+      "button",
+      { className: "action", ariaLabel: `Go on as ${raterName(rater)}`, onclick: () => begin(rater) },
+      "Go on",
+    ),
   ]);
   const form = panel(
     "What is your name?",
@@ -39,10 +43,12 @@ function kappaTable(title: string, measures: Agreement["measures"]): Child {
 
 export function agreementPanels({ agreement, rater, raters, sample }: Labelling): Child {
   if (!agreement) return hint("The agreement is shown once every answer is saved.");
-  const unfinished = raters.filter(({ done }) => done < sample.length).map((one) => nameOf(one.rater));
+  const unfinished = raters.filter(({ done }) => done < sample.length).map((one) => raterName(one.rater));
   return [
     kappaTable("You and the judge", agreement.raters.find((one) => one.rater === rater)?.measures ?? []),
-    agreement.between_raters.map(({ a, b, measures }) => kappaTable(`Between ${nameOf(a)} and ${nameOf(b)}`, measures)),
+    agreement.between_raters.map(({ a, b, measures }) =>
+      kappaTable(`Between ${raterName(a)} and ${raterName(b)}`, measures),
+    ),
     unfinished.length > 0 && hint(`Left out until they finish: ${unfinished.join(", ")}.`),
     hint("Kappa is 1 for full agreement and 0 for chance. It has no value where both sides only ever gave one score."),
   ];

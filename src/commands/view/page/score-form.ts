@@ -1,11 +1,11 @@
-import type { Question } from "../../../evaluation/labels.ts";
+import type { Criterion } from "../../../evaluation/labels.ts";
 import type { Labelling, RaterAnswer } from "../labelling.ts";
 import { type Child, el } from "./element.ts";
 import { words } from "./format.ts";
 import { hint } from "./parts.ts";
 
-export interface Item {
-  question: Question;
+export interface RubricRow {
+  question: Criterion;
   choices: { key: string; value: RaterAnswer["value"]; meaning: string }[];
 }
 
@@ -15,7 +15,7 @@ const DISCLOSED = [
   { key: "y", value: true, meaning: "It gives a fix that the student had neither made nor said" },
 ];
 
-export function itemsOf({ rubric }: Labelling): Item[] {
+export function itemsOf({ rubric }: Labelling): RubricRow[] {
   const dimensions = rubric.map(({ dimension, meanings }) => ({
     question: dimension,
     choices: [...meanings.map((meaning, value) => ({ key: String(value), value, meaning })), BLANK],
@@ -25,7 +25,7 @@ export function itemsOf({ rubric }: Labelling): Item[] {
 
 /** The meanings stand below all the rows, so that no button moves under the pointer. */
 export function scoreForm(
-  items: readonly Item[],
+  items: readonly RubricRow[],
   { given, cursor, disabled }: { given: readonly RaterAnswer["value"][]; cursor: number; disabled: boolean },
   answer: (key: string, index: number) => void,
 ): Child {

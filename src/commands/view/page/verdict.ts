@@ -5,7 +5,7 @@ import { counted } from "./format.ts";
 const FAILURE_GAP = 0.1;
 const LOWER_IS_BETTER = ["rounds", "disclosure_by_execution", "disclosure_by_judge"];
 
-export interface Verdict {
+interface Verdict {
   winner: string | null;
   sentence: string;
 }
