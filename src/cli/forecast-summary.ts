@@ -12,6 +12,8 @@ const NAMES: Record<string, string> = {
   complete: "completions",
   inject: "injections",
   "passing-submissions": "submissions",
+  "test-files": "test files",
+  "faulty-file": "faulty files",
 };
 
 const number = (value: number): string => value.toLocaleString("en-US");

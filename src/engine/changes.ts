@@ -18,7 +18,8 @@ export interface TaskChanges {
 }
 
 export interface ChangeLog {
-  note(kind: string, cached: CachedOutcome): void;
+  /** A task that several items share counts once, as it stood when the run first came to it. */
+  note(kind: string, id: string, cached: CachedOutcome): void;
   changes(): TaskChanges[];
   /** The calls behind the outcomes that stood. */
   skippedCalls(): number;
@@ -26,9 +27,12 @@ export interface ChangeLog {
 
 export function createChangeLog(): ChangeLog {
   const kinds = new Map<string, TaskChanges>();
+  const seen = new Set<string>();
   let skipped = 0;
   return {
-    note(kind, { was, changed, outcome, calls }) {
+    note(kind, id, { was, changed, outcome, calls }) {
+      if (seen.has(`${kind} ${id}`)) return;
+      seen.add(`${kind} ${id}`);
       const counts = kinds.get(kind) ?? { kind, reused: 0, outdated: 0, kept: 0, stale: 0, new: 0, reasons: [] };
       kinds.set(kind, counts);
       counts[was]++;

@@ -42,7 +42,7 @@ export interface RunnerOptions extends Partial<Omit<OutcomeSources, "store">> {
   /** Aborts when the user interrupts. */
   signal?: AbortSignal | undefined;
   /** Hears how each task stood against earlier runs. */
-  onLookup?(kind: string, cached: CachedOutcome): void;
+  onLookup?(kind: string, id: string, cached: CachedOutcome): void;
   /** For a dry run: hears of each job that a real run would pay for, and whether presumed answers ended it. */
   onUnpaid?: ((job: PendingTask, isEnded: boolean) => Promise<void>) | undefined;
 }
@@ -190,7 +190,7 @@ export function createRunner(options: RunnerOptions): Runner {
       if (result.status === "errored" || result.status === "unfinished") isComplete = false;
       else hasNewerRules ||= newerRules({ kind, rules: (cached.outcome ? cached : dependencies).rules }).length > 0;
       budgetQueue?.leave({ task, id });
-      onLookup?.(kind, cached);
+      onLookup?.(kind, id, cached);
       return result;
     },
     async holding(upcoming, work) {
