@@ -103,6 +103,14 @@ export function createPeople(isTaskWord: (key: string) => boolean): People {
     addEntry(stem.includes("@") ? stem.replace(/_/g, " ") : stem, isPartOfName);
   }
 
+  /** "T. Long" and "Long, T." name a known person, though "Long" alone may be a word. */
+  function isInitialled(first: FoldedWord, second: FoldedWord, text: string): boolean {
+    const [initial, name] = first.key.length === 1 ? [first, second] : [second, first];
+    const isWritten = /^\p{Lu}\.$/u.test(text.slice(initial.start, initial.end + 1)) && isCapitalized(name);
+    const areAdjacent = /^[.,]? ?$/.test(text.slice(first.end, second.start));
+    return isWritten && areAdjacent && parts.has(name.key) && initialled.has(initial.key + name.key);
+  }
+
   function certainIn(text: string): Occurrence[] {
     const found: Occurrence[] = [];
     const matching = (pattern: RegExp, known: Set<string>, kind: Occurrence["kind"]): void => {
@@ -117,7 +125,9 @@ export function createPeople(isTaskWord: (key: string) => boolean): People {
     }
     const words = parts.size > 0 ? foldedWords(text) : [];
     for (const [index, first] of words.entries()) {
-      const isInitial = /^\p{Lu}$/u.test(words[index + 1]?.text ?? "");
+      const next = words[index + 1];
+      if (next && isInitialled(first, next, text)) found.push({ kind: "name", start: first.start, end: next.end });
+      const isInitial = /^\p{Lu}$/u.test(next?.text ?? "");
       const second = words[index + (isInitial ? 2 : 1)];
       if (!second || !JOINT.test(text.slice(first.end, second.start).replace(/^ \p{Lu}\.?/u, ""))) continue;
       const [a, b] = [first.key, second.key];

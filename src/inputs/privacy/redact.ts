@@ -79,6 +79,14 @@ const isOutside =
   (mention: Occurrence) =>
     !exercise.includes(fold(textAt(text, mention)));
 
+/** A long number on a line that names someone is their id or phone number, however it is written. */
+function numbersBeside(mentions: readonly Occurrence[], text: string): Occurrence[] {
+  const lines = new Set(mentions.map(({ start }) => lineNumberAt(text, start)));
+  return [...text.matchAll(/(?<![\w.])\d(?:[ -]?\d){6,14}(?!\w)/g)]
+    .filter(({ index }) => lines.has(lineNumberAt(text, index)))
+    .map(({ 0: number, index }) => ({ kind: "id", start: index, end: index + number.length }));
+}
+
 /** A program with the same lines, which computes the same. `isStudents` has its header read with more suspicion. */
 export function redactProgram(code: string, around: Surroundings, isStudents: boolean): Redacted {
   const { people, isTaskWord, exercise, statement = "" } = around;
@@ -95,12 +103,13 @@ export function redactProgram(code: string, around: Surroundings, isStudents: bo
       (found) => !statement.includes(fold(textAt(text, found))),
     );
     const unlisted = [...contactsIn(prose, isInUse), ...unlabelled];
-    return [
+    const found = [
       ...certain,
       ...unlisted.filter(isOutside(text, around)),
       ...signersIn(prose, isInUse),
       ...people.likelyIn(prose, (key) => inCode.has(key)),
     ];
+    return [...found, ...numbersBeside(found, prose).filter(isOutside(text, around))];
   }
 
   const isTested = (name: string): boolean => new RegExp(`(?<![\\w"'])${fold(name)}(?![\\w"'])`).test(exercise);

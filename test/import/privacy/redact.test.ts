@@ -20,6 +20,9 @@ const redacted = (code: string) => redactProgram(code, around, true).text;
 describe("a comment", () => {
   test.each([
     ["ZOE MULLER", "[name]"],
+    ["W. Long", "[name]"],
+    ["loop idea: Long, W.", "loop idea: [name]."],
+    ["with Zoë Müller, 6175550142", "with [name], [id]"],
     ["ask mueller about it", "ask [name] about it"],
     ["zmuller's copy", "[name]'s copy"],
     ["as Ines said", "as [name] said"],
