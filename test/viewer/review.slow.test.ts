@@ -39,8 +39,9 @@ test.skipIf(!executablePath)("a corpus is reviewed by keyboard (skipped without 
   await keyboard.press("y");
   await shows(likeliest[1].id);
 
-  await page.goto("about:blank");
-  await page.goto(`${viewer.url}#review?id=${encodeURIComponent(dialogue.id)}`);
+  await page.goto(`${viewer.url}#dialogues?id=${encodeURIComponent(dialogue.id)}`);
+  await page.getByRole("link", { name: "Review this" }).click();
+  await page.getByText("No round is marked").waitFor();
   await shows(dialogue.id);
   for (const key of ["ArrowDown", "ArrowDown", "r"]) await keyboard.press(key);
   await page.route("**/api/review", (route) => route.abort(), { times: 1 });

@@ -3,7 +3,7 @@ import type { Problem } from "../../../reasoning/problem.ts";
 import type { AnswerDetail } from "../details.ts";
 import { type Child, el, sized } from "./element.ts";
 import { counted } from "./format.ts";
-import { drafts, findings, hint, panel, prose, tag } from "./parts.ts";
+import { drafts, findings, hint, panel, prose, reviewLink, tag } from "./parts.ts";
 
 /** `used` are the premises that an answer rests on. */
 export function problemPanel(
@@ -49,7 +49,14 @@ export function answerPage(row: AnswerDetail): Child {
   const reader =
     row.provenance.judges.length > 0 ? "A verifier passed its explanation." : "No verifier passed its explanation.";
   return [
-    el("header", "title", el("h1", "", id), tag(task), tag(level, row.level.confirmsGold ? "good" : "warn")),
+    el(
+      "header",
+      "title",
+      el("h1", "", id),
+      tag(task),
+      tag(level, row.level.confirmsGold ? "good" : "warn"),
+      reviewLink(id),
+    ),
     hint(`${row.level.meaning}. ${reader}`),
     problemPanel(row.problem, verification, row.premises),
     drafts("draft", row.rejected_drafts),

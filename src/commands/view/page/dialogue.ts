@@ -3,7 +3,7 @@ import type { DialogueDetail } from "../details.ts";
 import { conversation, rejectedAttempts, stepsDone } from "./conversation.ts";
 import { type Child, el, fill } from "./element.ts";
 import { counted } from "./format.ts";
-import { drafts, findings, folded, hint, panel, prose, tableElement, tag } from "./parts.ts";
+import { drafts, findings, folded, hint, panel, prose, reviewLink, tableElement, tag } from "./parts.ts";
 import { casePanel } from "./program.ts";
 
 /** The plan's steps as they stand after these turns. With `isOver`, those that are left are marked as open. */
@@ -50,7 +50,7 @@ export function dialoguePage(row: DialogueDetail): Child {
   );
   const before = [drafts("plan", row.rejected_plans), rejectedAttempts(row.attempts, kase, plan)];
   return [
-    el("header", "title", el("h1", "", id), tag(variant), tag(counted(turns.length, "round"))),
+    el("header", "title", el("h1", "", id), tag(variant), tag(counted(turns.length, "round")), reviewLink(id)),
     el("div", "with-side", el("div", "stack", casePanel(kase), before, findings(row.recorded, "warn"), talk), side),
   ];
 }

@@ -14,6 +14,10 @@ export function hint(...children: Child[]): HTMLElement {
   return el("p", "hint", children);
 }
 
+export function reviewLink(id: string): HTMLElement {
+  return el("a", { className: "aside review-link", href: `#review?${new URLSearchParams({ id })}` }, "Review this");
+}
+
 export function failure(error: unknown): HTMLElement {
   return el("p", { className: "notice bad", role: "alert" }, error instanceof Error ? error.message : String(error));
 }

@@ -85,6 +85,14 @@ export function reviewerView(): View {
     void show(get("review", { queue, id, onward: String(onward) }));
   }
 
+  /** An item that a run has written again is shown anew. Any other keeps its mark and its half-written note. */
+  async function refresh(): Promise<void> {
+    const shown = current;
+    if (!shown) return;
+    const found = await get<Reviewing>("review", { queue, id: shown.item.id }).catch(() => null);
+    if (found && current === shown && found.current?.item.content !== shown.item.content) open(shown.item.id);
+  }
+
   function switchTo(name: QueueName, id = ""): void {
     if (isSaving) return;
     queue = name;
@@ -151,12 +159,13 @@ export function reviewerView(): View {
     "footer",
     "",
     trouble,
-    el("div", "choices", note, marked, buttons),
+    el("div", "choices", note, marked, el("div", "choices", buttons)),
     el("div", "choices", saved, keysHint),
   );
   switchTo(queue, address.get("id") ?? "");
   return {
     node: el("div", "reviewer", top, reading, foot),
+    refresh,
     keys: {
       ...Object.fromEntries(
         decisions.map((decision) => [
