@@ -27,19 +27,16 @@ function surroundings(row: Holder, { author, attempt, round }: CaughtDraft): Pic
   return { prompt, accepted };
 }
 
-function draftSummary(draft: DraftRow, { inputId }: RowSummary): RowSummary {
+function draftSummary(draft: DraftRow): RowSummary {
   const { id, findings, text, author, prompt, accepted } = draft;
   const checks = [...new Set(findings.map(({ check }) => check))];
   const facets = {
     check: checks,
     author: author === "" ? [] : [author],
     fate: [text === null ? "let through" : "rejected"],
-    caught_by: [checks.length === 1 ? "one check" : "several"],
+    alone: [checks.length === 1 ? "yes" : "no"],
   };
-  return {
-    ...rowSummary(id, findings[0]?.message ?? "", facets, textsIn([{ findings, text }, prompt, accepted])),
-    inputId,
-  };
+  return rowSummary(id, findings[0]?.message ?? "", facets, textsIn([{ findings, text }, prompt, accepted]));
 }
 
 /** The drafts that the report counts under "checks", found by the same walk. */
@@ -65,7 +62,7 @@ export function draftList(run: RunRecords): RowList<DraftRow> {
         walk(walker, row, isFirst);
         for (const draft of found) {
           const whole: DraftRow = { ...draft, id: row.id, list, ...surroundings(row, draft) };
-          yield { summary: draftSummary(whole, summary), load: async () => whole };
+          yield { summary: draftSummary(whole), load: async () => whole };
         }
       }
     }

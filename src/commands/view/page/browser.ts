@@ -10,7 +10,7 @@ import { searchTerms, wholeWords } from "./terms.ts";
 const PAGE = 50;
 const POLL_MS = 400;
 /** The share of the record's height that PageDown moves it by. */
-const PAGE_SHARE = 0.8;
+const PAGE_SHARE = 0.85;
 const NO_MATCH = "Nothing matches. Words match whole: end one with * to find longer ones.";
 /** The facets that a row shows. The others only filter. */
 const TAGGED = ["variant", "split", "task", "level", "stage", "author", "check", "ending", "change"];
@@ -133,7 +133,12 @@ export function browserView<Detail>(route: string, draw: (detail: Detail) => Chi
   };
   if (id !== "") open({ id, earlier: Number(earlier) });
   void refreshList();
-  const turn = (by: number): void => detail.scrollBy({ top: by * PAGE_SHARE * detail.clientHeight });
+  function turn(by: number): void {
+    // On a narrow page the plan lies over the top of the record, and text mustn't pass unread beneath it.
+    const plan = detail.querySelector<HTMLElement>(".with-side > .panel");
+    const covered = plan && plan.offsetWidth > detail.clientWidth / 2 ? plan.offsetHeight : 0;
+    detail.scrollBy({ top: by * PAGE_SHARE * (detail.clientHeight - covered) });
+  }
   const paging: Record<string, () => void> = { PageDown: () => turn(1), PageUp: () => turn(-1) };
   box.onkeydown = ({ key }) => paging[key]?.();
   return {

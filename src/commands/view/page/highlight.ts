@@ -3,12 +3,15 @@ import { el } from "./element.ts";
 /** Text that reads on across the elements inside it, such as a line of coloured tokens. */
 const RUNS_ON = ".prose, pre, .line > span";
 
+/** The page's own labels, which no search looks through. */
+const NOT_CONTENT = ".gutter, h2, dt, thead, textarea, select";
+
 function passagesIn(root: Element): Text[][] {
   const passages = new Map<Element, Text[]>();
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const parent = walker.currentNode.parentElement as Element;
-    if (parent.closest(".gutter, textarea, select")) continue;
+    if (parent.closest(NOT_CONTENT)) continue;
     const owner = parent.closest(RUNS_ON) ?? (parent.matches(".found") ? (parent.parentElement as Element) : parent);
     passages.set(owner, [...(passages.get(owner) ?? []), walker.currentNode as Text]);
   }

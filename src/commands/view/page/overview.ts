@@ -69,7 +69,7 @@ function checks({ checks: all, judges }: Overview): Node {
     return [
       leading(check, caught),
       leading(count(caught), caught),
-      leading(count(alone), alone, { caught_by: "one check" }),
+      leading(count(alone), alone, { alone: "yes" }),
       leading(count(let_through), let_through, { fate: "let through" }),
     ];
   });
