@@ -11,7 +11,7 @@ import { DATABASE } from "../../engine/session.ts";
 import { AnswerRow } from "../../reasoning/answer-row.ts";
 import { Dialogue, dialogueId } from "../../tutoring/dialogue.ts";
 import type { Pace } from "../../tutoring/mix/pace.ts";
-import { howToResume, type LatestRun, spendingOf, standingNotes, whatIsLeft } from "./latest-run.ts";
+import { howToResume, type LatestRun, spendingOf, standingNotes, whatIsLeft, whyStopped } from "./latest-run.ts";
 import { fileRowList, findRow } from "./row-list.ts";
 import { OVERVIEW_FIELDS, type RunRecords } from "./run.ts";
 import type { StoredInputs } from "./stored-inputs.ts";
@@ -31,9 +31,7 @@ function notesOn(dir: string, report: Report | null, latest: LatestRun | null): 
   const partial = join(dir, "partial");
   return [
     ...(latest ? [...standingNotes(dir, latest), EARLIER_EXPORT] : []),
-    ...(latest || report.complete
-      ? []
-      : [`The run stopped. ${report.stopped ?? "Some items errored."} ${howToResume(dir)}`]),
+    ...(latest || report.complete ? [] : [`The run stopped. ${whyStopped(report.stopped)} ${howToResume(dir)}`]),
     ...(existsSync(join(partial, MANIFEST_FILE)) ? [`A later, unfinished run is in ${partial}.`] : []),
     ...report.notes,
   ];

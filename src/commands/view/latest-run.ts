@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sumBy } from "es-toolkit/math";
+import { interrupted } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../corpus/files.ts";
 import { readReport } from "../../corpus/report/file.ts";
@@ -107,6 +108,11 @@ export const spendingOf = ({ spend }: LatestRun): Pick<Report, "spend" | "cost_u
   cost_usd: totalCost(spend),
 });
 
+/** An interruption's own message would only repeat how to resume. */
+export function whyStopped(message: string | null): string {
+  return message === interrupted().message ? "It was interrupted." : (message ?? "Some items errored.");
+}
+
 export function howToResume(dir: string): string {
   return `To resume, run the same generate command again, with --out ${dir}. No stored call is paid for twice.`;
 }
@@ -119,7 +125,7 @@ export function standingNotes(dir: string, { state, log, work, unanswered_usd }:
   if (log?.end && !log.end.isExported && log.end.stopped === null && left === 0) {
     return ["The last run accepted nothing, so it replaced no files."];
   }
-  const why = log?.end ? log.end.stopped : log && "It was killed, or its machine went down.";
+  const why = log?.end ? whyStopped(log.end.stopped) : log && "It was killed, or its machine went down.";
   const lead = `The run stopped${left ? ` with ${plural(left, "item")} to go` : ""}.`;
   const lost = `Calls that were cut off may have cost up to $${unanswered_usd.toFixed(4)} more than is shown.`;
   return [[lead, why, howToResume(dir), unanswered_usd >= 0.0001 && lost].filter(Boolean).join(" ")];

@@ -34,11 +34,14 @@ function progress({ accepted, dialogues, answers, errored, unfinished }: Overvie
   );
 }
 
-function funnel({ inputs, dialogues, answers, mix }: Overview): Node {
+function funnel({ inputs, dialogues, answers, mix, errored, unfinished }: Overview): Node {
+  // A run that was asked for a number of dialogues doesn't try every case with every variant.
+  const answersLeft = inputs.problems - answers.accepted - answers.rejected;
+  const tried = dialogues.accepted + dialogues.rejected + Math.max(0, errored + unfinished - answersLeft);
   const admitted = inputs.cases + inputs.problems;
   const stages: [string, number, number][] = [
     ["Inputs admitted", admitted, admitted + inputs.rejected],
-    ["Dialogues accepted", dialogues.accepted, inputs.cases * Object.keys(mix).length],
+    ["Dialogues accepted", dialogues.accepted, Math.min(tried, inputs.cases * Object.keys(mix).length)],
     ["Answers accepted", answers.accepted, inputs.problems],
     [
       "Answers verified",
