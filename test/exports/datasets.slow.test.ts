@@ -45,6 +45,8 @@ async function awkwardRun() {
   return dir;
 }
 
+/** `datasets` gives null for a column that a row leaves out, such as the files of a case that has none. */
+const withoutNulls = (rows) => JSON.parse(JSON.stringify(rows, (_, value) => value ?? undefined));
 const bySplit = (files) => Object.fromEntries(files.map(([split, path]) => [split, rowsIn(path, "")]));
 const configsOf = (dir) => parse(readFileSync(join(dir, "README.md"), "utf8").split("---\n")[1]).configs;
 
@@ -62,7 +64,8 @@ describe.skipIf(!python)("Hugging Face datasets (needs TUTORFORGE_PYTHON: see .c
         rows: bySplit(config.data_files.map(({ split, path }) => [split, join(dir, path)])),
       })),
     );
-    expect(await load(wanted.map(({ request }) => request))).toEqual(wanted.map(({ rows }) => rows));
+    const loaded = await load(wanted.map(({ request }) => request));
+    expect(withoutNulls(loaded)).toEqual(withoutNulls(wanted.map(({ rows }) => rows)));
   });
 
   test("gives the new rows after a regeneration or a second export, and not those in its cache", async () => {
