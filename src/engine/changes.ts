@@ -1,6 +1,7 @@
 import { sum } from "es-toolkit/math";
 import { compareText } from "../core/hash.ts";
 import type { CachedOutcome } from "./outcome-cache.ts";
+import { isRedoId, redoneId } from "./redo.ts";
 
 /** How the tasks of one kind stood against the last run. */
 export interface TaskChanges {
@@ -25,24 +26,38 @@ export interface ChangeLog {
   skippedCalls(): number;
 }
 
+function addReason({ reasons }: TaskChanges, reason: string): void {
+  const known = reasons.find((entry) => entry.reason === reason);
+  if (known) known.count++;
+  else reasons.push({ reason, count: 1 });
+}
+
 export function createChangeLog(): ChangeLog {
   const kinds = new Map<string, TaskChanges>();
-  const seen = new Set<string>();
+  const seen = new Map<string, CachedOutcome["was"]>();
   let skipped = 0;
   return {
     note(kind, id, { was, changed, outcome, calls }) {
       if (seen.has(`${kind} ${id}`)) return;
-      seen.add(`${kind} ${id}`);
+      seen.set(`${kind} ${id}`, was);
       const counts = kinds.get(kind) ?? { kind, reused: 0, outdated: 0, kept: 0, stale: 0, new: 0, reasons: [] };
       kinds.set(kind, counts);
-      counts[was]++;
       if (outcome) skipped += sum(Object.values(calls));
-      for (const name of was === "stale" ? changed : []) {
-        const reason = `${name === "mix" ? "learner mix" : name} changed`;
-        const known = counts.reasons.find((entry) => entry.reason === reason);
-        if (known) known.count++;
-        else counts.reasons.push({ reason, count: 1 });
+      if (!isRedoId(id)) {
+        counts[was]++;
+        for (const name of was === "stale" ? changed : []) {
+          addReason(counts, `${name === "mix" ? "learner mix" : name} changed`);
+        }
+        return;
       }
+      // A redo is no further item. One that has yet to be made makes its item stale.
+      const item = `${kind} ${redoneId(id)}`;
+      const before = seen.get(item);
+      if (outcome || before === undefined || before === "new" || before === "stale") return;
+      seen.set(item, "stale");
+      counts[before]--;
+      counts.stale++;
+      addReason(counts, "sent back by a reviewer");
     },
     changes: () =>
       [...kinds.values()].map((counts) => ({

@@ -27,4 +27,5 @@ export function withNote(feedback: RejectedDraft | undefined, note: Finding | un
 
 /** A redo is stored beside the outcome that it replaces, which the next run needs in order to find it again. */
 export const redoId = (id: string, number: number): string => `${id} (redo ${number})`;
-export const isRedoId = (id: string): boolean => / \(redo \d+\)$/.test(id);
+export const redoneId = (id: string): string => id.replace(/ \(redo \d+\)$/, "");
+export const isRedoId = (id: string): boolean => redoneId(id) !== id;
