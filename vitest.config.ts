@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These take minutes. Started last, they would run alone while the other cores wait. */
-const LONGEST = /training\/stages|real-model|generate\/cli|worker\/queue|billing/;
+const LONGEST = /training\/stages|generate\/cli|worker\/queue|billing|release\/upgrade/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
