@@ -5,7 +5,8 @@
 #   npm run test:slow
 #   kill "$TUTORFORGE_TEST_SERVER_PID"
 #
-# DIR keeps the server, the converter and the GGUF, so a second start takes seconds. MODEL is a Hugging Face name.
+# DIR keeps the server, the converter and the GGUF, so a second start takes seconds. MODEL is a Hugging Face name,
+# or a model's folder, which is converted anew each time.
 # Optional: QUANT (Q8_0), CONTEXT (8192 tokens), PYTHON (one that has torch and transformers saves installing them).
 set -euo pipefail
 
@@ -53,8 +54,8 @@ install_converter() {
 
 convert_gguf() {
   install_converter
-  local weights
-  weights=$("$python" -c 'import sys, huggingface_hub as hub
+  local weights=$model
+  [ -d "$model" ] || weights=$("$python" -c 'import sys, huggingface_hub as hub
 print(hub.snapshot_download(sys.argv[1], allow_patterns=["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"], ignore_patterns="*/*"))' "$model")
   PYTHONPATH=$dir/converter/site "$python" "$dir/converter/vendor/llama.cpp/convert_hf_to_gguf.py" "$weights" \
     --outtype f16 --outfile "$gguf.f16" 2>"$dir/convert.log" || { tail "$dir/convert.log"; exit 1; }
@@ -63,8 +64,8 @@ print(hub.snapshot_download(sys.argv[1], allow_patterns=["*.safetensors", "*.jso
 }
 
 command -v llama-server >/dev/null || install_server
-if [ ! -e "$gguf" ]; then
-  if ! download_gguf; then convert_gguf; fi
+if [ -d "$model" ] || [ ! -e "$gguf" ]; then
+  if [ -d "$model" ] || ! download_gguf; then convert_gguf; fi
   mv "$gguf.part" "$gguf"
 fi
 

@@ -12,7 +12,7 @@ export function dollars(text: string): number {
   throw new InvalidArgumentError("Give an amount in US dollars, such as 5 or 0.25.");
 }
 
-function priceFlag(): Option {
+export function priceFlag(): Option {
   const help = "dollars for a million tokens, as in,out or in,out,cached (default: the listed price)";
   return new Option("--price <usd>", help).argParser((text) => {
     const [input, output, cached_input, ...more] = text.split(",").map((part) => dollars(part.trim()));
@@ -36,7 +36,7 @@ export function packagesFlag(): Option {
   return new Option("--packages <name|file>", help).argParser<string[]>(repeatable);
 }
 
-function providerFlag(): Option {
+export function providerFlag(): Option {
   const help = "the API to speak (default: by the host)";
   return new Option("--provider <name>", help).choices(["openai", "anthropic", "compatible"]);
 }
@@ -48,6 +48,10 @@ export function languageFlag(): Option {
 export function excludeFlag(): Option {
   const help = "leave out inputs that would share a group with a row of this file, such as a benchmark (repeatable)";
   return new Option("--exclude <file>", help).argParser<string[]>(repeatable);
+}
+
+export function budgetFlag(): Option {
+  return new Option("--budget <usd>", "a hard cap on spending, across resumes").argParser(dollars);
 }
 
 export function forceFlag(): Option {
@@ -73,7 +77,7 @@ export function withModelFlags(command: Command, modelHelp: string): Command {
     .option("--prompts <dir>", "templates that replace the shipped ones of the same name")
     .option("--encoding <name>", "of input files that aren't UTF-8, such as gbk or windows-1251")
     .option("--seed <n>", "the seed of every draw (default: 0)", wholeNumber(0))
-    .option("--budget <usd>", "a hard cap on spending, across resumes", dollars)
+    .addOption(budgetFlag())
     .addOption(sandboxFlag())
     .addOption(packagesFlag());
 }

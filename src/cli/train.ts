@@ -2,7 +2,16 @@ import { type Command, Option } from "commander";
 import type { TrainOptions, TrainReport } from "../commands/train/train.ts";
 import { plural } from "../core/text.ts";
 import { act } from "./act.ts";
-import { forceFlag, wholeNumber, withJsonFlag } from "./flags.ts";
+import {
+  budgetFlag,
+  forceFlag,
+  packagesFlag,
+  priceFlag,
+  providerFlag,
+  sandboxFlag,
+  wholeNumber,
+  withJsonFlag,
+} from "./flags.ts";
 
 function describe({ stage, out, settings, training, merged }: TrainReport): string {
   if (!training)
@@ -29,11 +38,14 @@ export function trainCommand(program: Command): void {
   withJsonFlag(program.command("train"))
     .description("train a LoRA adapter on a run's records")
     .argument("[dir]", "a folder that generate wrote")
-    .addOption(new Option("--stage <stage>", "what to train").choices(["sft", "calibrate", "rlvr"]))
-    .option("--recipe <name|file>", "tutoring, reasoning or a YAML file (default: the one that fits the records)")
+    .addOption(new Option("--stage <stage>", "what to train").choices(["sft", "calibrate", "dpo", "rlvr"]))
+    .option(
+      "--recipe <name|file>",
+      "tutoring, reasoning, paper or a YAML file (default: the one that fits the records)",
+    )
     .option("--base-model <name|dir>", "a Hugging Face Hub name or a folder")
     .addOption(new Option("--quantization <kind>", "nf4 for QLoRA, none for plain LoRA").choices(["nf4", "none"]))
-    .option("--from <dir>", "the adapter to go on from (default: the latest of the stage before)")
+    .option("--from <dir>", "the adapter to go on from (default: that of the last stage that has run)")
     .option("--max-steps <n>", "stop after this step; a later run goes on from there", wholeNumber(1))
     .option("--out <dir>", "the folder of the job and its adapter (default: DIR/adapters/STAGE)")
     .option("--merge", "also write OUT/merged, a whole model for serving")
@@ -41,6 +53,15 @@ export function trainCommand(program: Command): void {
     .option("--job <dir>", "run or resume a job, in place of DIR and --stage")
     .option("--python <path>", "a Python with the trainer's packages (default: TUTORFORGE_PYTHON, else set one up)")
     .addOption(forceFlag())
+    .optionsGroup("For a tutor's rewards, in --stage rlvr:")
+    .addOption(sandboxFlag())
+    .addOption(packagesFlag())
+    .option("--config <file>", "a YAML config, for its sandbox, its checks and the judge's model settings")
+    .option("--judge <name>", "a model whose scores add to the reward (default: none)")
+    .option("--base-url <url>", "the judge's endpoint (default: OPENAI_BASE_URL, else the provider's own)")
+    .addOption(providerFlag())
+    .addOption(priceFlag())
+    .addOption(budgetFlag())
     .action((dir: string | undefined, flags: TrainOptions & { json?: boolean }) =>
       act(flags, {
         run: async (terminal) => (await import("../commands/train/train.ts")).train({ ...flags, dir, ...terminal }),

@@ -63,13 +63,27 @@ export function noteLatest(corpus: string, stage: Stage, folder: string): void {
   writeJson(join(corpus, "adapters", "latest.json"), { ...latestOf(corpus), [stage]: relative(corpus, folder) });
 }
 
-/** The adapter that a stage goes on from: the one named, or else the corpus's latest of the stage before. */
-export function startOf(corpus: string, stage: "calibrate" | "rlvr", from?: string): Training & { folder: string } {
-  const before = stage === "rlvr" ? "calibrate" : "sft";
-  const folder = from ? resolve(from) : resolve(corpus, latestOf(corpus)[before] ?? defaultFolder(corpus, before));
+export type Adapter = Training & { folder: string };
+
+function adapterIn(folder: string): Adapter | null {
   const training = trainingIn(folder);
-  if (training) return { ...training, folder };
+  return training && { ...training, folder };
+}
+
+const latestFolder = (corpus: string, stage: Stage): string =>
+  resolve(corpus, latestOf(corpus)[stage] ?? defaultFolder(corpus, stage));
+
+/** The corpus's latest adapter of the last of these stages that has run. */
+export function latestAdapter(corpus: string, stages: readonly Stage[]): Adapter | null {
+  return stages.map((stage) => adapterIn(latestFolder(corpus, stage))).findLast((adapter) => adapter !== null) ?? null;
+}
+
+/** The adapter that a stage goes on from: the one named, or else the latest of the stages `before`. */
+export function startOf(corpus: string, stage: Stage, before: readonly [Stage, ...Stage[]], from?: string): Adapter {
+  const start = from ? adapterIn(resolve(from)) : latestAdapter(corpus, before);
+  if (start) return start;
   throw new UserError(
-    `${stage} goes on from an adapter, and ${folder} holds none. Run --stage ${before} first, or name one with --from.`,
+    `${stage} goes on from an adapter, and ${from ? resolve(from) : latestFolder(corpus, before[0])} holds none. ` +
+      `Run --stage ${before[0]} first, or name one with --from.`,
   );
 }

@@ -34,8 +34,8 @@ export async function* contentOf(path: string): AsyncGenerator<string | Buffer> 
   for await (const line of linesOf(path)) if (line.trim() !== "") yield `${line}\n`;
 }
 
-export async function sha256Of(path: string): Promise<string> {
+export async function sha256Of(content: AsyncIterable<string | Buffer>): Promise<string> {
   const hash = createHash("sha256");
-  for await (const chunk of contentOf(path)) hash.update(chunk);
+  for await (const chunk of content) hash.update(chunk);
   return hash.digest("hex");
 }

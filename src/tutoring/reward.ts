@@ -55,7 +55,7 @@ export async function itemOfCase(
   };
 }
 
-function turnIn(completion: string, { dialogue, taught }: TutoringItem): TutorTurn | null {
+export function turnIn(completion: string, { dialogue, taught }: TutoringItem): TutorTurn | null {
   if (!taught) return { state: "start", decisions: [], reply: completion };
   try {
     return answerWith<TutorTurn>(tutor.output, dialogue.states).parse(JSON.parse(completion));

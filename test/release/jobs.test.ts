@@ -1,6 +1,8 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { contentHash } from "../../src/core/hash.ts";
 import { evaluate, importInputs, train, view } from "../../src/index.ts";
+import { checkpointsOf, readJob } from "../../src/training/job.ts";
 import { copyOf, dataIn, frozen, jsonOf, refusingEndpoint, rowsOf, textOf } from "./rig.ts";
 
 test.each([
@@ -60,6 +62,27 @@ test("the release's training job opens, with its settings and records", async ()
   expect(report).toMatchObject({ stage: "sft", settings: job.settings });
   expect(jsonOf(at("job", "job.json"))).toMatchObject(job);
   expect(dataIn(at("job"))).toEqual(dataIn(frozen("job")));
+});
+
+test("a job that the release began keeps its batching and its checkpoints, however it is resumed", async () => {
+  const at = copyOf("run", "job");
+  const { stage, settings } = jsonOf(frozen("job", "job.json"));
+  const fresh = await train({ dir: at("run"), stage, prepare: true, out: at("begun") });
+  const written = jsonOf(at("begun", "job.json"));
+  writeFileSync(at("begun", "job.json"), JSON.stringify({ ...written, settings }));
+  const checkpoints = at(
+    "begun",
+    "job",
+    "checkpoints",
+    contentHash({ stage, settings, inputs: written.inputs }).slice(0, 12),
+  );
+  mkdirSync(checkpoints, { recursive: true });
+  for (const options of [{ job: at("begun") }, { dir: at("run"), stage, out: at("begun") }]) {
+    const resumed = await train({ ...options, prepare: true });
+    expect(resumed.settings).toMatchObject({ share_prefixes: false, sft: { micro_batch_tokens: null } });
+    expect(checkpointsOf(at("begun"), await readJob(at("begun")))).toBe(checkpoints);
+  }
+  expect(fresh.settings.share_prefixes).toBe(true);
 });
 
 test("a job prepared from the release's run has the records and groups that it had then", async () => {

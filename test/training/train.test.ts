@@ -146,6 +146,14 @@ describe("recipes", () => {
     expect(settings).toMatchObject({ base_model: "a/flag", quantization: "nf4", sft: { epochs: 5, batch_size: 8 } });
   });
 
+  test("paper changes only the batching, and a count of records that a recipe gives is kept to", async () => {
+    const [usual, paper] = [(await prepare()).settings, (await prepare({ recipe: "paper" })).settings];
+    expect(usual).toMatchObject({ share_prefixes: true, sft: { micro_batch_tokens: 8192 } });
+    expect(paper).toMatchObject({ share_prefixes: false, sft: { micro_batch_tokens: null }, quantization: "nf4" });
+    const { settings } = await prepare({ recipe: { sft: { micro_batch_size: 4 } } });
+    expect(settings.sft).toMatchObject({ micro_batch_size: 4, micro_batch_tokens: null });
+  });
+
   test("an unknown key is refused with its line", async () => {
     const recipe = join(root, "mine.yaml");
     writeFileSync(recipe, "sft:\n  epoch: 5\n");

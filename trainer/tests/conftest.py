@@ -5,19 +5,16 @@ from pathlib import Path
 
 import pytest
 import torch
+from accelerate.state import AcceleratorState
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+from tiny_model import save_tiny_model
 
 from tutorforge_trainer.job import Job
 from tutorforge_trainer.machine import this_machine
+from tutorforge_trainer.model import describe
 from tutorforge_trainer.pipe import Pipe
-from tutorforge_trainer.train import build_trainer, train
+from tutorforge_trainer.train import build_trainer, encode_splits, train
 
-CHAT_TEMPLATE = (
-    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
-)
 CPU = this_machine("cpu", 0)
 torch.set_num_threads(1)
 
@@ -26,6 +23,7 @@ def record(name, question, *segments):
     return {
         "id": name,
         "task": "logic",
+        "source_id": name,
         "prompt": [{"role": "user", "content": question}],
         "completion": [{"role": "assistant", "content": "".join(text for text, _ in segments)}],
         "segments": [{"field": "f", "text": text, "weight": weight} for text, weight in segments],
@@ -38,6 +36,24 @@ RECORDS = [
     record("b", "答案?", ("是", 5), ("; because of premises one, two and three", 0.5)),
     record("c", "Is it so?", ("no", 2)),
     record("d", "𝑥²?", ("𝑥", 0), ("=", 1), ("9", 7), (" by squaring", 1)),
+]
+
+
+def dialogues(*lengths):
+    """A record for each turn. As in a corpus, a turn's prompt repeats the case and the history, and then differs."""
+    records = []
+    for number, turns in enumerate(lengths):
+        for turn in range(turns):
+            history = "".join(f"S: is it {n}? T: no. " for n in range(turn + 1))
+            prompt = f"You tutor a novice who has written a program that fails. Case {number}: {'x' * 30} {history}"
+            reply = [("{", 1), ("right" if turn % 2 else "wrong", 3), (" Why?" * (turn + 1), 0.5)]
+            records.append(record(f"{number}/{turn}", f"{prompt}[{turn}]", *reply) | {"source_id": str(number)})
+    return records
+
+
+PAIRS = [
+    {**row, "chosen": row["completion"], "rejected": [{"role": "assistant", "content": f"Write x = {index}."}]}
+    for index, row in enumerate(dialogues(2, 2))
 ]
 
 
@@ -54,21 +70,17 @@ class FakeVerifiers(Pipe):
             self.incoming = io.StringIO(json.dumps({"rewards": self.score(fields["samples"])}) + "\n")
 
 
+@pytest.fixture(autouse=True)
+def any_device():
+    """Accelerate keeps the first device and precision that a process uses."""
+    AcceleratorState._reset_state(reset_partial_state=True)
+
+
 @pytest.fixture(scope="session")
 def base_model(tmp_path_factory):
-    """A random two-layer Llama whose tokenizer knows bytes and one merge, `e` + `r`."""
+    """Its tokenizer knows bytes and one merge, `e` + `r`."""
     folder = tmp_path_factory.mktemp("base")
-    bytewise = Tokenizer(models.BPE())
-    bytewise.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    bytewise.decoder = decoders.ByteLevel()
-    alphabet, special = pre_tokenizers.ByteLevel.alphabet(), ["<|im_start|>", "<|im_end|>"]
-    bytewise.train_from_iterator(["er"], trainers.BpeTrainer(initial_alphabet=alphabet, special_tokens=special))
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=bytewise, eos_token="<|im_end|>", chat_template=CHAT_TEMPLATE)
-    tokenizer.save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = LlamaConfig(vocab_size=len(tokenizer), eos_token_id=1, bos_token_id=0, initializer_range=0.2, **sizes)
-    LlamaForCausalLM(config).save_pretrained(folder)
+    save_tiny_model(folder, "er")
     return str(folder)
 
 
@@ -77,13 +89,16 @@ def make_job(base_model, tmp_path_factory):
     def make(stage="sft", records=RECORDS, start=None, max_steps=None, of_stage=None, **changes):
         folder = tmp_path_factory.mktemp(stage)
         stage_settings = {"learning_rate": 0.01, "epochs": 1, "batch_size": 4, "micro_batch_size": 1}
+        stage_settings |= {"micro_batch_tokens": 8192, "beta": 0.1}
         if stage == "rlvr":
             stage_settings |= {"batch_size": 1, "samples": 3, "iterations": 1, "max_tokens": 6, "temperature": 1.0}
-            stage_settings |= {"clip": 0.2, "beta": 0.04, "min_reward_std": 0.001}
+            stage_settings |= {"clip": 0.2, "beta": 0.04, "min_reward_std": 0.001, "sampling_batch_size": None}
         settings = {
             "base_model": base_model,
             "quantization": "none",
             "device": "cpu",
+            "precision": "auto",
+            "share_prefixes": True,
             "tasks": [],
             "seed": 0,
             "max_length": 512,
@@ -116,7 +131,8 @@ def run(job, score=None):
 
 
 def trainer_of(job, score=None):
-    return build_trainer(job, CPU, FakeVerifiers(score), 1)[0]
+    config, tokenizer = describe(job.settings["base_model"])
+    return build_trainer(job, CPU, tokenizer, encode_splits(job, config, tokenizer)[0], FakeVerifiers(score), 1)
 
 
 def adapter_of(folder):

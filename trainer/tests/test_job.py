@@ -81,7 +81,7 @@ def test_too_little_memory_is_refused_before_the_weights_are_read(make_job, larg
 
 
 def test_with_little_memory_activations_are_recomputed_to_the_same_result(make_job, uninterrupted, monkeypatch):
-    monkeypatch.setattr("tutorforge_trainer.train.should_recompute", lambda *_: True)
+    monkeypatch.setattr("tutorforge_trainer.train.spare_bytes", lambda *_: 0)
     job = make_job(**LONG)
     run(job)
     assert same_weights(adapter_of(job.folder), uninterrupted[1], tolerance=1e-4)

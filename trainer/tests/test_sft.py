@@ -52,7 +52,7 @@ def loss_by_hand(model, tokenizer):
 
 @pytest.mark.parametrize("micro_batch_size", [1, 2, 4])
 def test_the_weighted_loss_and_its_gradient_are_those_computed_by_hand(make_job, base_model, micro_batch_size):
-    job = make_job(of_stage={"micro_batch_size": micro_batch_size})
+    job = make_job(of_stage={"micro_batch_size": micro_batch_size, "micro_batch_tokens": None})
     model = load_trainable(job, CPU)
     expected = loss_by_hand(model, describe(base_model)[1])
     expected.backward()

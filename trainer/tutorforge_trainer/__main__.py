@@ -47,7 +47,7 @@ def run(action: str, job: Job, pipe: Pipe) -> None:
     from .model import merge
     from .train import train
 
-    machine = this_machine(job.settings["device"], int(os.environ.get("LOCAL_RANK", "0")))
+    machine = this_machine(job.settings["device"], int(os.environ.get("LOCAL_RANK", "0")), job.settings["precision"])
     if action == "train" and machine.device.type == "cuda" and torch.cuda.device_count() > 1:
         if "LOCAL_RANK" not in os.environ:
             hand_over_to_accelerate(pipe, torch.cuda.device_count())
@@ -63,7 +63,7 @@ def run(action: str, job: Job, pipe: Pipe) -> None:
         raise Refusal(f"Another trainer is at work in {job.folder}. Wait for it, or give another --out.") from error
     except (torch.OutOfMemoryError, MemoryError) as error:
         raise Refusal(
-            f"The {machine.name} ran out of memory. Lower max_length or micro_batch_size (for rlvr, batch_size) in a "
+            f"The {machine.name} ran out of memory. Lower max_length, micro_batch_tokens or sampling_batch_size in a "
             "recipe, or give --quantization nf4 or a smaller --base-model."
         ) from error
 

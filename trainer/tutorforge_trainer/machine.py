@@ -1,5 +1,6 @@
-"""Whether a job fits this machine, judged from the model's configuration before its weights are downloaded."""
+"""What fits this machine, judged from the model's configuration, which is there before its weights are."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,11 +24,12 @@ class Machine:
     dtype: torch.dtype
 
 
-def this_machine(device: str, local_rank: int) -> Machine:
+def this_machine(device: str, local_rank: int, precision: str = "auto") -> Machine:
+    asked = {"bfloat16": torch.bfloat16, "float32": torch.float32}.get(precision)
     if device == "cpu" or not torch.cuda.is_available():
-        return Machine(torch.device("cpu"), "CPU", psutil.virtual_memory().available, torch.float32)
+        return Machine(torch.device("cpu"), "CPU", psutil.virtual_memory().available, asked or torch.float32)
     gpu = torch.device("cuda", local_rank)
-    dtype = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    dtype = asked or (torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32)
     return Machine(gpu, torch.cuda.get_device_name(gpu), torch.cuda.mem_get_info(gpu)[0], dtype)
 
 
@@ -44,7 +46,7 @@ def check_fit(machine: Machine, config: Any, settings: dict[str, Any], tokens: i
     width = machine.dtype.itemsize
     plain = settings["quantization"] == "none"
     unquantized = parameters if plain else model.get_input_embeddings().weight.numel()
-    needed = unquantized * width + (parameters - unquantized) / 2 + _layer_inputs(machine, config, tokens)
+    needed = unquantized * width + (parameters - unquantized) / 2 + _layer_inputs(config, machine.dtype, tokens)
     if needed > machine.free_bytes:
         raise Refusal(
             f"{name} needs at least {needed / GIB:.1f} GiB, and the {machine.name} has {machine.free_bytes / GIB:.1f} "
@@ -52,12 +54,35 @@ def check_fit(machine: Machine, config: Any, settings: dict[str, Any], tokens: i
         )
 
 
-def should_recompute(machine: Machine, config: Any, tokens: int) -> bool:
-    """Recomputing activations costs half as much time again, so it is done only where keeping them is a risk."""
-    kept_per_layer_input = 50
-    return kept_per_layer_input * _layer_inputs(machine, config, tokens) > machine.free_bytes / 4
+def spare_bytes(machine: Machine, model: Any) -> float:
+    """What a pass may take. An estimate that errs, fragments and, on a CPU, other programs need the rest."""
+    # In float32: the gradient, Adam's two moments and the reference.
+    optimizer = 16 * model.num_parameters(only_trainable=True)
+    share = 0.85 if machine.device.type == "cuda" else 0.5
+    return float(share * (machine.free_bytes - model.get_memory_footprint() - optimizer))
 
 
-def _layer_inputs(machine: Machine, config: Any, tokens: int) -> int:
+def layers_to_recompute(config: Any, dtype: torch.dtype, tokens: int, spare: float) -> int:
+    """Recomputing a layer costs half its time again, so as many keep their activations as there is room for."""
     text = config.get_text_config()
-    return int(text.num_hidden_layers * text.hidden_size * tokens * machine.dtype.itemsize)
+    inner = getattr(text, "intermediate_size", None) or 4 * text.hidden_size
+    # What a gated decoder layer with an adapter on each of its matrices keeps for the backward pass.
+    activations = (18 * text.hidden_size + 5 * inner) * tokens * dtype.itemsize
+    # Two layers' worth is at work while one is being differentiated.
+    kept = math.floor((spare - _layer_inputs(config, dtype, tokens)) / activations) - 2
+    return int(max(0, text.num_hidden_layers - max(0, kept)))
+
+
+def questions_that_fit(config: Any, dtype: torch.dtype, tokens: int, spare: float) -> int:
+    """How many questions can be sampled together, when a question and its answers come to `tokens`."""
+    text = config.get_text_config()
+    heads = getattr(text, "num_key_value_heads", None) or text.num_attention_heads
+    head_size = getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads
+    cache = 2 * text.num_hidden_layers * heads * head_size * tokens * dtype.itemsize
+    # The cache is copied as it grows, and reading the prompts needs room too.
+    return int(max(1, spare / 3 // cache))
+
+
+def _layer_inputs(config: Any, dtype: torch.dtype, tokens: int) -> int:
+    text = config.get_text_config()
+    return int(text.num_hidden_layers * text.hidden_size * tokens * dtype.itemsize)

@@ -88,6 +88,13 @@ def adapter_in_float32(model: Any) -> Iterator[None]:
         weight.data = data
 
 
+def stop_casting_adapter_inputs(model: Any) -> None:
+    """PEFT copies each layer's input into float32 for the adapter, and autocast only copies it back."""
+    for module in model.modules():
+        if hasattr(module, "cast_input_dtype_enabled"):
+            module.cast_input_dtype_enabled = False
+
+
 def merge(job: Job, machine: Machine) -> None:
     """Writes the base model and the adapter as one plain model, which any server loads."""
     # A GPU that holds the model in NF4 may not hold it whole.

@@ -1,30 +1,52 @@
 """Supervised training in which each token counts as much as its field."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from datasets import Dataset
-from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from trl import SFTConfig, SFTTrainer
 
+from .batches import passes_of, steps_of_whole_dialogues
+from .forward import UNSCORED
 from .job import Record
+from .stage import StageInputs
+
+Pass = dict[str, torch.Tensor]
 
 
-def collate(rows: list[Record]) -> dict[str, torch.Tensor]:
-    def padded(columns: list[list[Any]]) -> torch.Tensor:
-        return pad_sequence([torch.tensor(column) for column in columns], batch_first=True)
+def padded(rows: list[Record]) -> Pass:
+    def column(values: list[list[Any]]) -> torch.Tensor:
+        return pad_sequence([torch.tensor(row) for row in values], batch_first=True)
 
     return {
-        "input_ids": padded([row["input_ids"] for row in rows]),
-        "attention_mask": padded([[1] * len(row["input_ids"]) for row in rows]),
-        "weights": padded([row["weights"] for row in rows]),
+        "input_ids": column([row["input_ids"] for row in rows]),
+        "attention_mask": column([[1] * len(row["input_ids"]) for row in rows]),
+        "weights": column([row["weights"] for row in rows]),
     }
 
 
+@dataclass(frozen=True)
+class Collator:
+    """An item of the data set holds records that stay together. A batch of items becomes one pass or more."""
+
+    pass_tokens: int | None
+    share_prefixes: bool
+
+    def __call__(self, items: list[Record]) -> dict[str, list[Pass]]:
+        rows = [row for item in items for row in item["rows"]]
+        passes = passes_of(rows, self.pass_tokens, share_prefixes=self.share_prefixes) if self.pass_tokens else [rows]
+        return {"passes": [padded(together) for together in passes]}
+
+
+def weight_of(passes: list[Pass]) -> float:
+    return sum(float(one["weights"].sum()) for one in passes)
+
+
 class WeightedTrainer(SFTTrainer):
-    """The loss of a step is sum(weight * token loss) / sum(weight), over all its batches and processes."""
+    """The loss of a step is sum(weight * token loss) / sum(weight), over all its passes and processes."""
 
     loss_is_scaled_for_ga = True
 
@@ -32,33 +54,51 @@ class WeightedTrainer(SFTTrainer):
         self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
     ) -> tuple[list[Any], torch.Tensor]:
         batches, _ = super().get_batch_samples(epoch_iterator, num_batches, device)
-        total = torch.tensor(sum(float(batch["weights"].sum()) for batch in batches), device=device)
+        total = torch.tensor(sum(weight_of(batch["passes"]) for batch in batches), device=device)
         # The processes' gradients are averaged, so each divides by the mean of their totals.
         return batches, self.accelerator.reduce(total, "mean")
 
+    def training_step(self, model: Any, batch: dict[str, list[Pass]], total: torch.Tensor) -> torch.Tensor:
+        step = super().training_step
+        *earlier, last = ({"passes": [one]} for one in batch["passes"])
+        # Processes may have different numbers of passes, so they meet only in the last.
+        with self.accelerator.no_sync(model):
+            loss = sum(step(model, one, total) for one in earlier)
+        return loss + step(model, last, total)
+
     def compute_loss(
-        self, model: Any, inputs: dict[str, torch.Tensor], return_outputs: bool = False, num_items_in_batch: Any = None
+        self, model: Any, inputs: dict[str, list[Pass]], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> torch.Tensor:
-        ids, weights = inputs["input_ids"], inputs["weights"][:, 1:]
-        # Logits for a long prompt would take more memory than the model does.
-        scored = weights.any(dim=0).nonzero().squeeze(1)
-        logits = model(
-            input_ids=ids, attention_mask=inputs["attention_mask"], logits_to_keep=scored, use_cache=False
-        ).logits
-        losses = cross_entropy(logits.float().flatten(0, 1), ids[:, scored + 1].flatten(), reduction="none")
-        total = weights.sum() if num_items_in_batch is None else num_items_in_batch
-        return (losses * weights[:, scored].flatten()).sum() / total
+        total = weight_of(inputs["passes"]) if num_items_in_batch is None else num_items_in_batch
+        return sum(weighted_losses(model, one).sum() for one in inputs["passes"]) / total
+
+    def validation_loss(self, rows: list[Record]) -> float:
+        """The mean of the records' own losses."""
+        return float(self.evaluate(Dataset.from_list([{"rows": [row]} for row in rows]))["eval_loss"])
 
 
-def sft_trainer(
-    model: Any, tokenizer: Any, rows: list[Record], settings: dict[str, Any], arguments: dict[str, Any], processes: int
-) -> WeightedTrainer:
-    micro_batch = settings["micro_batch_size"]
+def weighted_losses(model: Any, one: Pass) -> torch.Tensor:
+    """For each record of a pass, the sum of weight * token loss."""
+    ids, weights = one["input_ids"], one["weights"]
+    labels = ids.masked_fill(weights == 0, UNSCORED)
+    log_probs = model(input_ids=ids, attention_mask=one["attention_mask"], labels=labels, fused_lm_head=True).log_probs
+    return -(log_probs * weights[:, 1:]).sum(dim=1)
+
+
+def sft_trainer(stage: StageInputs) -> WeightedTrainer:
+    rows, pass_tokens = stage.rows, stage.settings["micro_batch_tokens"]
+    batch_size = max(1, stage.settings["batch_size"] // stage.processes)
+    together, items_at_once, accumulation = [[index] for index in range(len(rows))], batch_size, 1
+    if pass_tokens is None:
+        items_at_once = stage.settings["micro_batch_size"]
+        accumulation = max(1, batch_size // items_at_once)
+    elif stage.share_prefixes:
+        together, items_at_once = steps_of_whole_dialogues(rows, batch_size, stage.arguments["seed"]), 1
     config = SFTConfig(
-        **arguments,
-        per_device_train_batch_size=micro_batch,
+        **stage.arguments,
+        per_device_train_batch_size=items_at_once,
         per_device_eval_batch_size=1,
-        gradient_accumulation_steps=max(1, settings["batch_size"] // (micro_batch * processes)),
+        gradient_accumulation_steps=accumulation,
         prediction_loss_only=True,
         # TRL's own preparation would cut each record at 1,024 tokens and drop the weights.
         dataset_kwargs={"skip_prepare_dataset": True},
@@ -66,5 +106,9 @@ def sft_trainer(
         remove_unused_columns=False,
     )
     return WeightedTrainer(
-        model, config, data_collator=collate, train_dataset=Dataset.from_list(rows), processing_class=tokenizer
+        stage.model,
+        config,
+        data_collator=Collator(pass_tokens, stage.share_prefixes),
+        train_dataset=Dataset.from_list([{"rows": [rows[index] for index in indices]} for indices in together]),
+        processing_class=stage.tokenizer,
     )

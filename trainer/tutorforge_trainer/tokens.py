@@ -24,10 +24,8 @@ class Encoder:
     def example(self, record: Record, *, field_weights: bool) -> Record:
         """`weights[i]` is what predicting `input_ids[i]` counts for: 0 throughout the prompt."""
         prompt_text, prompt_ids = self._prompt(record)
-        text = self._render(record["prompt"] + record["completion"], add_generation_prompt=False)
-        encoded = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
+        text, encoded = self._whole(record["prompt"] + record["completion"])
         ids = encoded["input_ids"]
-        self._check_length(len(ids), "")
         content = record["completion"][0]["content"]
         start = text.find(content, len(commonprefix([prompt_text, text])))
         if start < 0:
@@ -35,12 +33,23 @@ class Encoder:
         first = len(commonprefix([prompt_ids, ids]))
         spans = _spans(record["segments"], start) if field_weights else []
         weights = [0.0] * first + [_weight(spans, *offsets) for offsets in encoded["offset_mapping"][first:]]
-        return {"input_ids": ids, "weights": weights}
+        return {"source": record["source_id"], "input_ids": ids, "weights": weights, "length": len(ids)}
+
+    def pair(self, record: Record) -> Record:
+        encoded = [self._whole(record["prompt"] + record[side])[1] for side in ("chosen", "rejected")]
+        length = max(len(side["input_ids"]) for side in encoded)
+        return {name: record[name] for name in ("prompt", "chosen", "rejected")} | {"length": length}
 
     def question(self, record: Record, *, max_tokens: int) -> Record:
         length = len(self._prompt(record)[1]) + max_tokens
         self._check_length(length, f", with the {max_tokens:,} that an answer may take")
         return {"id": record["id"], "prompt": record["prompt"], "length": length}
+
+    def _whole(self, messages: list[Record]) -> tuple[str, Any]:
+        text = self._render(messages, add_generation_prompt=False)
+        encoded = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
+        self._check_length(len(encoded["input_ids"]), "")
+        return text, encoded
 
     def _prompt(self, record: Record) -> tuple[str, list[int]]:
         text = self._render(record["prompt"], add_generation_prompt=True)

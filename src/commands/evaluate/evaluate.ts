@@ -16,6 +16,7 @@ import type { Forecast } from "../../engine/forecast.ts";
 import { forEachConcurrently } from "../../engine/pool.ts";
 import { DATABASE, type Session, withSession } from "../../engine/session.ts";
 import { type CaseSource, type Cases, findCaseSource, readCases } from "../../evaluation/case-source.ts";
+import { withJudge } from "../../evaluation/judging.ts";
 import { type Label, readLabelFiles } from "../../evaluation/labels.ts";
 import type { EvaluationReport } from "../../evaluation/report.ts";
 import { EVALUATION_FILES } from "../../evaluation/rows.ts";
@@ -75,13 +76,6 @@ function modelRolesIn(out: string, testedTutors: readonly TutorUnderTest[]): str
     ...(judge ? ["judge"] : []),
     ...testedTutors.filter(({ label }) => paidFor.includes(label)).map(({ role }) => role),
   ];
-}
-
-function withJudge(config: Config, name: string | undefined): Config {
-  if (name === undefined) return config;
-  if (name.trim() === "") throw new UserError("Give --judge a model's name.");
-  const { judge } = config.roles;
-  return { ...config, roles: { ...config.roles, judge: { ...(typeof judge === "object" && judge), name } } };
 }
 
 async function checkTutors(testedTutors: readonly TutorUnderTest[], config: Config): Promise<void> {

@@ -5,12 +5,11 @@ import type { Config } from "../../config/config.ts";
 import { UserError } from "../../core/errors.ts";
 import { unixLines } from "../../core/text.ts";
 import { readManifest, readRecords } from "../../corpus/reader.ts";
+import { readTutoringItems } from "../../corpus/tutoring-items.ts";
 import type { Session } from "../../engine/session.ts";
 import { buildCatalog } from "../../inputs/catalog.ts";
 import { findSources } from "../../inputs/readers/sources.ts";
-import { replay } from "../../tutoring/dialogue-state.ts";
 import { itemOfCase, type TutoringItem, tutorReward } from "../../tutoring/reward.ts";
-import { recordId, taughtTurn } from "../../tutoring/training-records.ts";
 import { refusing, type Scorer } from "./replies.ts";
 
 type Scorers = AsyncGenerator<[string, Scorer]>;
@@ -30,20 +29,11 @@ function caseScorer(kase: AdmittedCase, session: Session): Scorer {
 
 /** `wanted` holds the ids that have a reply. */
 export async function* tutoringScorersInRun(folder: string, wanted: ReadonlySet<string>, session: Session): Scorers {
-  const { states } = readManifest(folder).settings.tutoring;
-  const cases = new Map<string, AdmittedCase>();
   for await (const { row } of readRecords(folder, "cases")) {
-    cases.set(row.id, row);
     if (wanted.has(row.id)) yield [row.id, caseScorer(row, session)];
   }
-  for await (const { row } of readRecords(folder, "dialogues")) {
-    const kase = cases.get(row.case_id);
-    for (const { turn, awaitingTutor } of kase ? replay(kase, row, states) : []) {
-      const id = recordId(row, awaitingTutor);
-      const { state, decisions } = taughtTurn(turn, awaitingTutor);
-      const item = { dialogue: awaitingTutor, taught: { state, decisions } };
-      if (wanted.has(id)) yield [id, ({ reply }) => scored(item, reply, session)];
-    }
+  for await (const [id, item] of readTutoringItems(folder, readManifest(folder).settings.tutoring.states)) {
+    if (wanted.has(id)) yield [id, ({ reply }) => scored(item, reply, session)];
   }
 }
 

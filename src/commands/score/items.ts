@@ -66,6 +66,8 @@ async function* scorersInRun(folder: string, stated: RewardSettings | null): Asy
   }
 }
 
+export const isRun = (input: string): boolean => existsSync(join(input, MANIFEST_FILE));
+
 interface Scoring {
   config: Config;
   /** Whether the config's reward holds for a run's folder too. */
@@ -95,7 +97,6 @@ async function* scorersInFiles(
 /** The scorer of each item, by its id. */
 export async function readScorers(inputs: readonly string[], scoring: Scoring): Promise<Map<string, Scorer>> {
   const { config, isStated, wanted, session } = scoring;
-  const isRun = (input: string): boolean => existsSync(join(input, MANIFEST_FILE));
   const files = inputs.filter((input) => !isRun(input));
   const sources = [
     ...(files.length > 0 ? [scorersInFiles(files, scoring)] : []),

@@ -6,14 +6,16 @@ import type { RunOptions } from "../../config/options.ts";
 import { interrupted, messageOf, UserError } from "../../core/errors.ts";
 import { mean } from "../../core/summaries.ts";
 import { guardWrites } from "../../corpus/guard.ts";
+import { withRunsPackages } from "../../corpus/packages.ts";
+import { readManifest } from "../../corpus/reader.ts";
 import { hasFields, holdsOnly } from "../../corpus/recognition.ts";
 import { pendingPathOf } from "../../corpus/replacement.ts";
 import { type Session, withSession } from "../../engine/session.ts";
-import { readScorers } from "./items.ts";
+import { isRun, readScorers } from "./items.ts";
 import { readReplies } from "./replies.ts";
 
 export interface ScoreOptions
-  extends Pick<RunOptions, "config" | "preset" | "encoding" | "force" | "sandbox" | "log" | "signal"> {
+  extends Pick<RunOptions, "config" | "preset" | "encoding" | "force" | "sandbox" | "packages" | "log" | "signal"> {
   /** Files or folders of cases or problems, in any layout that `import` reads, or runs' folders. */
   inputs: readonly string[];
   /** A file whose rows have `id`, `item` and `reply`, and for a case perhaps `student` and `code`. */
@@ -80,8 +82,10 @@ async function scoreReplies(options: ScoreOptions, config: Config, session: Sess
 export async function score(options: ScoreOptions): Promise<ScoreReport> {
   const loaded = await loadConfig(options);
   await checkFiles(options);
+  let { sandbox } = loaded.config;
+  for (const run of options.inputs.filter(isRun)) sandbox = await withRunsPackages(sandbox, readManifest(run));
   // A model that the config names would otherwise be asked to complete a case.
-  const config = { ...loaded.config, model: undefined, roles: {}, budget: null };
+  const config = { ...loaded.config, sandbox, model: undefined, roles: {}, budget: null };
   return withSession({ ...sessionOptions({ ...loaded, config }, options), database: "" }, (session) =>
     scoreReplies(options, config, session),
   );

@@ -9,7 +9,7 @@ import type { Log } from "../../core/log.ts";
 import { packagePath } from "../../core/package.ts";
 import { plural } from "../../core/text.ts";
 import { LeftOut, Trained, TrainingStep } from "../../training/adapter.ts";
-import { jobId, type TrainingJob } from "../../training/job.ts";
+import { checkpointsOf, type TrainingJob } from "../../training/job.ts";
 
 /** The reward for one answer to one question. Throws when it can't tell. */
 export type RewardFunction = (id: string, completion: string) => Promise<number>;
@@ -62,6 +62,8 @@ async function score(samples: z.infer<typeof Sample>[], { rewardOf }: TrainerPro
     if (!rewardOf) throw new Error("this stage has none");
     return await Promise.all(samples.map(({ id, completion }) => rewardOf(id, completion)));
   } catch (cause) {
+    // A spent budget or a wrong key is no outage.
+    if (cause instanceof UserError || cause instanceof Stopped) throw cause;
     throw new OutsideError(`The verifiers failed (${messageOf(cause)}), so the step was not taken. ${RESUME}`, {
       cause,
     });
@@ -81,8 +83,7 @@ export async function runBackend(
   maxSteps?: number,
 ): Promise<Trained | null> {
   const { python, folder, job, signal } = backend;
-  // Checkpoints lie under their job's id, so that a changed job never resumes from another's.
-  const args = ["-m", "tutorforge_trainer", action, folder, join(folder, "job", "checkpoints", jobId(job))];
+  const args = ["-m", "tutorforge_trainer", action, folder, checkpointsOf(folder, job)];
   if (maxSteps !== undefined) args.push(`--max-steps=${maxSteps}`);
   const PYTHONPATH = [packagePath("trainer"), process.env.PYTHONPATH].filter(Boolean).join(delimiter);
   const logFile = join(folder, "job", "trainer.log");

@@ -3,21 +3,50 @@ import { isAbsolute, join, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { contentHash } from "../../core/hash.ts";
 import type { Log } from "../../core/log.ts";
+import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest } from "../../corpus/reader.ts";
-import { startOf } from "../../training/adapter.ts";
-import { hashInputs, INPUTS, type Sources, type TrainingJob } from "../../training/job.ts";
-import { layered, type Recipe, type RecipeInput, readRecipe, recipeFor, type Stage } from "../../training/recipe.ts";
-import { openCorpus, type TrainingCorpus } from "./corpus.ts";
+import { requireReviewsApplied } from "../../corpus/reviews/apply.ts";
+import { type Adapter, latestAdapter, startOf, trainingIn } from "../../training/adapter.ts";
+import { contentOf } from "../../training/files.ts";
+import {
+  checkpointsOf,
+  FIRST_RELEASE,
+  hashInputs,
+  INPUTS,
+  jobId,
+  type Sources,
+  type TrainingJob,
+} from "../../training/job.ts";
+import {
+  asStated,
+  layered,
+  overlaid,
+  type Recipe,
+  type RecipeInput,
+  readRecipe,
+  recipeFor,
+  type Stage,
+} from "../../training/recipe.ts";
+import { questionsOf, rowsWithCompletions, type TrainingRows } from "./corpus.ts";
 
 export interface Choices {
-  /** "tutoring", "reasoning", the path of a YAML file, or its content. */
+  /** "tutoring", "reasoning", "paper", the path of a YAML file, or its content. */
   recipe?: string | RecipeInput;
   /** A hub name or a folder. */
   baseModel?: string;
   quantization?: Recipe["quantization"];
-  /** The adapter that calibrate or rlvr goes on from. */
+  /** The adapter that a stage after sft goes on from. */
   from?: string;
+  /** A model whose scores add to a tutor's reward in rlvr. */
+  judge?: string;
 }
+
+interface Basis {
+  rows: TrainingRows;
+  start?: Adapter;
+}
+
+const BEFORE = { calibrate: ["sft"], dpo: ["sft", "calibrate"] } as const;
 
 /** A folder's path is made absolute, so that the job runs from anywhere. */
 export function locateModel(name: string): string {
@@ -29,17 +58,42 @@ export function locateModel(name: string): string {
   throw new UserError(`The base model ${name} is neither a folder nor a hub name. Give another with --base-model.`);
 }
 
-function settingsOf(corpus: TrainingCorpus, start: Recipe | undefined, choices: Choices): Recipe {
-  const { recipe = {}, baseModel, quantization } = choices;
+/** Which questions RLVR takes follows from the tasks of the recipe, or else from those of the adapter before it. */
+async function rlvrBasis(dir: string, recipe: RecipeInput, from: string | undefined, log: Log): Promise<Basis> {
+  const questions = await questionsOf(dir);
+  const earlier = from ? startOf(dir, "rlvr", ["sft"], from) : latestAdapter(dir, ["sft", "calibrate", "dpo"]);
+  const tasks = recipe.tasks ?? earlier?.job.settings.tasks ?? [];
+  const isForProblems = questions.takesProblems(tasks) || !questions.hasTurns;
+  if (isForProblems && questions.hasTurns && tasks.length === 0) {
+    log.info({}, "This corpus has problems, so rlvr takes those. For the tutor's turns, give --recipe tutoring.");
+  }
+  const start = startOf(dir, "rlvr", [isForProblems ? "calibrate" : "sft", "dpo"], from);
+  return { rows: await questions.rowsFor(tasks), start };
+}
+
+async function basisOf(dir: string, stage: Stage, recipe: RecipeInput, { from }: Choices, log: Log): Promise<Basis> {
+  if (stage === "sft" && from) throw new UserError("sft starts from the base model. Leave out --from.");
+  readManifest(dir);
+  requireReviewsApplied(dir);
+  if (stage === "rlvr") return rlvrBasis(dir, recipe, from, log);
+  const rows = await rowsWithCompletions(dir, stage);
+  return stage === "sft" ? { rows } : { rows, start: startOf(dir, stage, BEFORE[stage], from) };
+}
+
+function settingsOf({ rows, start: adapter }: Basis, recipe: RecipeInput, choices: Choices): Recipe {
+  const { baseModel, quantization, judge } = choices;
+  const start = adapter?.job.settings;
   const settings = layered(
-    start ?? recipeFor(corpus.tasks),
-    typeof recipe === "string" ? readRecipe(recipe) : recipe,
+    start ?? recipeFor(rows.tasks),
+    // A judge costs money, so it is never inherited.
+    { rlvr: { judge: null } },
+    recipe,
     start ? { base_model: start.base_model, quantization: start.quantization, lora: start.lora } : {},
-    { base_model: baseModel, quantization },
+    { base_model: baseModel, quantization, ...(judge !== undefined && { rlvr: { judge } }) },
   );
-  if (settings.tasks.length > 0 && !settings.tasks.some((task) => corpus.tasks.includes(task))) {
+  if (settings.tasks.length > 0 && !settings.tasks.some((task) => rows.tasks.includes(task))) {
     throw new UserError(
-      `The recipe trains on ${settings.tasks.join(", ")}, but ${corpus.train} holds only ${corpus.tasks.join(", ")}. ` +
+      `The recipe trains on ${settings.tasks.join(", ")}, but ${rows.place} holds only ${rows.tasks.join(", ")}. ` +
         "Give another --recipe.",
     );
   }
@@ -52,27 +106,52 @@ function settingsOf(corpus: TrainingCorpus, start: Recipe | undefined, choices: 
   return { ...settings, base_model: located };
 }
 
-/** Checks a corpus and decides a job. Nothing is written. */
-export async function planJob(dir: string, stage: Stage, choices: Choices, log: Log): Promise<[TrainingJob, Sources]> {
-  if (stage === "sft" && choices.from) throw new UserError("sft starts from the base model. Leave out --from.");
-  const corpus = await openCorpus(dir, stage);
-  const start = stage === "sft" ? undefined : startOf(dir, stage, choices.from);
-  const settings = settingsOf(corpus, start?.job.settings, choices);
-  const sources: Sources = [
-    [INPUTS.manifest, corpus.manifest],
-    [INPUTS.train, corpus.train],
+function sourcesOf(dir: string, { rows, start }: Basis): Sources {
+  const sources: Sources = [[INPUTS.manifest, () => contentOf(join(dir, MANIFEST_FILE))], ...rows.sources];
+  if (!start) return sources;
+  return [
+    ...sources,
+    [INPUTS.startConfig, () => contentOf(join(start.folder, "adapter_config.json"))],
+    [INPUTS.startWeights, () => contentOf(join(start.folder, "adapter_model.safetensors"))],
   ];
-  if (corpus.validation) sources.push([INPUTS.validation, corpus.validation]);
-  if (start) {
-    sources.push([INPUTS.startConfig, join(start.folder, "adapter_config.json")]);
-    sources.push([INPUTS.startWeights, join(start.folder, "adapter_model.safetensors")]);
-    log.info({}, `Going on from the ${start.job.stage} adapter in ${start.folder}.`);
-    if (contentHash(readManifest(start.folder).templates) !== contentHash(readManifest(dir).templates)) {
-      log.warn({}, "That adapter was trained on other prompts than this corpus has. The new one keeps this corpus's.");
-    }
+}
+
+function noteStart(dir: string, start: Adapter, log: Log): void {
+  log.info({}, `Going on from the ${start.job.stage} adapter in ${start.folder}.`);
+  if (contentHash(readManifest(start.folder).templates) !== contentHash(readManifest(dir).templates)) {
+    log.warn({}, "That adapter was trained on other prompts than this corpus has. The new one keeps this corpus's.");
   }
+}
+
+/** Whether the folder holds this very job's checkpoints or adapter. */
+function hasBegun(folder: string, job: TrainingJob): boolean {
+  const made = trainingIn(folder);
+  return existsSync(checkpointsOf(folder, job)) || (made !== null && jobId(made.job) === jobId(job));
+}
+
+/** Checks a corpus and decides the job for `folder`. Nothing is written. */
+export async function planJob(
+  dir: string,
+  stage: Stage,
+  folder: string,
+  choices: Choices,
+  log: Log,
+): Promise<[TrainingJob, Sources]> {
+  const recipe = asStated(typeof choices.recipe === "string" ? readRecipe(choices.recipe) : (choices.recipe ?? {}));
+  const basis = await basisOf(dir, stage, recipe, choices, log);
+  const { rows, start } = basis;
+  if (choices.judge !== undefined && !(stage === "rlvr" && rows.tasks.includes("tutoring"))) {
+    throw new UserError("A judge scores only a tutor's turns, in --stage rlvr. Leave out --judge.");
+  }
+  const settings = settingsOf(basis, recipe, choices);
+  if (start) noteStart(dir, start, log);
+  const sources = sourcesOf(dir, basis);
   const inputs = await hashInputs(sources);
-  const trained_groups = [...new Set([...corpus.groups, ...(start?.job.trained_groups ?? [])])].sort();
+  const trained_groups = [...new Set([...rows.groups, ...(start?.job.trained_groups ?? [])])].sort();
   const from = start?.folder ?? null;
-  return [{ format: 1, stage, settings, inputs, corpus: resolve(dir), from, trained_groups }, sources];
+  const job: TrainingJob = { format: 1, stage, settings, inputs, corpus: resolve(dir), from, trained_groups };
+  const released = { ...job, settings: settingsOf(basis, overlaid(FIRST_RELEASE, recipe), choices) };
+  if (jobId(released) === jobId(job) || !hasBegun(folder, released)) return [job, sources];
+  log.info({}, `The job in ${folder} began with one record at a time, and keeps to that. Another --out starts afresh.`);
+  return [released, sources];
 }

@@ -7,13 +7,14 @@ import { guardWrites, type OutputFile } from "../../corpus/guard.ts";
 import { writerOf } from "../../corpus/recognition.ts";
 import { defaultFolder, noteLatest, type Trained, type Training, trainingIn } from "../../training/adapter.ts";
 import { pythonFor } from "../../training/environment.ts";
-import { writeJson } from "../../training/files.ts";
+import { contentOf, writeJson } from "../../training/files.ts";
 import { jobId, readJob, type Sources, type TrainingJob, writeJob } from "../../training/job.ts";
 import { type Recipe, Stage } from "../../training/recipe.ts";
-import { runBackend, type TrainerProcess } from "./backend.ts";
+import { type RewardFunction, runBackend, type TrainerProcess } from "./backend.ts";
 import { type Choices, locateModel, planJob } from "./plan.ts";
+import type { RewardOptions } from "./rewards.ts";
 
-export interface TrainOptions extends Choices, Pick<RunOptions, "force" | "log" | "signal" | "onProgress"> {
+export interface TrainOptions extends Choices, RewardOptions, Pick<RunOptions, "force" | "onProgress"> {
   /** A folder that `generate` wrote. */
   dir?: string;
   stage?: Stage;
@@ -66,8 +67,8 @@ async function fromCorpus(options: TrainOptions, log: Log): Promise<[string, Tra
   const { dir, stage } = options;
   if (!dir) throw new UserError("Give a folder that `tutorforge generate` wrote, or --job.");
   if (!stage || !Stage.options.includes(stage)) throw new UserError(`Give --stage: ${Stage.options.join(", ")}.`);
-  const [job, sources] = await planJob(dir, stage, options, log);
   const folder = resolve(options.out ?? defaultFolder(dir, stage));
+  const [job, sources] = await planJob(dir, stage, folder, options, log);
   await claimFolder(folder, job, options.force);
   await writeJob(folder, job, sources);
   return [folder, job];
@@ -75,11 +76,12 @@ async function fromCorpus(options: TrainOptions, log: Log): Promise<[string, Tra
 
 async function fromJob(source: string, options: TrainOptions): Promise<[string, TrainingJob]> {
   const written = await readJob(source);
-  const { dir, stage = written.stage, recipe, from, quantization, baseModel } = options;
-  if (dir || stage !== written.stage || recipe || from || quantization) {
+  const { dir, stage = written.stage, recipe, from, quantization, baseModel, judge } = options;
+  const isOtherJudge = judge !== undefined && judge !== written.settings.rlvr.judge;
+  if (dir || stage !== written.stage || recipe || from || quantization || isOtherJudge) {
     throw new UserError(
-      "A job has its records and settings: with --job, leave out DIR, --stage, --recipe, --from and --quantization. " +
-        `To change a setting, edit ${join(source, "job.json")}.`,
+      "A job has its records and settings: with --job, leave out DIR, --stage, --recipe, --from, --quantization and " +
+        `--judge. To change a setting, edit ${join(source, "job.json")}.`,
     );
   }
   const job = baseModel
@@ -87,17 +89,19 @@ async function fromJob(source: string, options: TrainOptions): Promise<[string, 
     : written;
   const folder = resolve(options.out ?? source);
   await claimFolder(folder, job, options.force);
-  const sources: Sources = job.inputs.map(({ name }) => [name, join(source, name)]);
+  const sources: Sources = job.inputs.map(({ name }) => [name, () => contentOf(join(source, name))]);
   // Written back with every default filled in, since the back end has none.
   if (existsSync(folder) && realpathSync(folder) === realpathSync(source)) writeJson(join(folder, "job.json"), job);
   else await writeJob(folder, job, sources);
   return [folder, job];
 }
 
-async function takeSteps(backend: TrainerProcess, maxSteps?: number): Promise<Training> {
+async function takeSteps(backend: TrainerProcess, options: TrainOptions): Promise<Training> {
   const { folder, job } = backend;
-  const rewardOf = job.stage === "rlvr" ? await (await import("./rewards.ts")).openRewardFunction(folder) : undefined;
-  const trained = await runBackend({ ...backend, rewardOf }, "train", maxSteps);
+  const run = (rewardOf?: RewardFunction): Promise<Trained | null> =>
+    runBackend({ ...backend, rewardOf }, "train", options.maxSteps);
+  const trained =
+    job.stage === "rlvr" ? await (await import("./rewards.ts")).withRewards(folder, job, options, run) : await run();
   if (!trained) throw new OutsideError(`${backend.python} ended without training. Check --python.`);
   rmSync(join(folder, "merged"), { recursive: true, force: true });
   const training = { job, ...trained };
@@ -127,7 +131,7 @@ export async function train(options: TrainOptions): Promise<TrainReport> {
   const made = trainingIn(folder);
   const isDone = made !== null && made.steps >= Math.min(made.total_steps, maxSteps ?? made.total_steps);
   if (isDone) log.info({}, "This adapter is already trained.");
-  const training = isDone ? made : await takeSteps(await start(), maxSteps);
+  const training = isDone ? made : await takeSteps(await start(), options);
   try {
     if (dir) noteLatest(dir, job.stage, folder);
   } catch (error) {

@@ -53,8 +53,10 @@ export function namesSomething(reply: string, { kase, code, said, assessment }: 
   return isNamed || phrasesIn(reply).some((phrase) => theirs.has(phrase));
 }
 
-/** Whether the reply is an earlier message again, but for its punctuation, its order or a word or two. */
+/** Whether the reply is a part of an earlier one, or an earlier message again but for its order or a word or two. */
 export function repeatsEarlier(reply: string, { turns, said }: AwaitingTutor): boolean {
+  const spelt = (text: string): string => ` ${wordsIn(text).join(" ")} `;
+  if (turns.some(({ tutor }) => spelt(tutor).includes(spelt(reply)))) return true;
   const words = new Set(wordsIn(reply));
   return [...turns.map(({ tutor }) => tutor), said.message].some((message) => {
     const earlier = new Set(wordsIn(message));

@@ -1,6 +1,6 @@
-import { UserError } from "../../core/errors.ts";
-import type { Manifest } from "../../corpus/manifest.ts";
-import type { SandboxSettings } from "../../sandbox/settings.ts";
+import { UserError } from "../core/errors.ts";
+import type { SandboxSettings } from "../sandbox/settings.ts";
+import type { Manifest } from "./manifest.ts";
 
 /**
  * A corpus may be anyone's, so nothing is installed on its word. Its packages are used where the user has had the same
@@ -9,7 +9,7 @@ import type { SandboxSettings } from "../../sandbox/settings.ts";
 export async function withRunsPackages(settings: SandboxSettings, { packages }: Manifest): Promise<SandboxSettings> {
   if (!packages?.length || settings.packages?.length) return settings;
   if (settings.backend !== "embedded") {
-    const { imageOf, localImageId } = await import("../../sandbox/docker.ts");
+    const { imageOf, localImageId } = await import("../sandbox/docker.ts");
     const image = imageOf({ ...settings, packages });
     const built = await localImageId(image);
     if (built) return { ...settings, backend: "docker", image: built };
