@@ -1,6 +1,6 @@
 import type { Step } from "../tutoring/dialogue.ts";
 import { type DialogueState, openSteps, repairStatus, replay } from "../tutoring/dialogue-state.ts";
-import type { StudentSpec } from "../tutoring/nodes.ts";
+import type { StudentSpec } from "../tutoring/graph-state.ts";
 import { phaseOf } from "../tutoring/offline/focus.ts";
 import { reachedBugs } from "../tutoring/reach.ts";
 import { advances } from "../tutoring/states.ts";

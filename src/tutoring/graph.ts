@@ -3,22 +3,12 @@
 import { lazyGraph, node } from "../engine/langgraph.ts";
 import { type Drafts, type Loop, NO_DRAFTS, verifyDraft, writeDraft } from "../engine/refine.ts";
 import type { TaskContext } from "../engine/task.ts";
+import { rejectAttempt, resumeFrom, sendBack, verifyDialogue } from "./attempts.ts";
 import type { PlanContext, ProfileContext } from "./checks/plan-checks.ts";
 import type { Plan, Profile } from "./dialogue.ts";
 import { isFinished } from "./dialogue-state.ts";
-import {
-  type DialogueGraphState,
-  type DialogueSetup,
-  drawStates,
-  rejectAttempt,
-  resumeFrom,
-  sendBack,
-  verifyDialogue,
-  verifyStudent,
-  verifyTutor,
-  writeStudent,
-  writeTutor,
-} from "./nodes.ts";
+import type { DialogueGraphState, DialogueSetup } from "./graph-state.ts";
+import { drawStates, verifyStudent, verifyTutor, writeStudent, writeTutor } from "./nodes.ts";
 import { plannerBinding, profilerBinding } from "./writers.ts";
 
 type Preparation<Draft> = { drafts: Drafts<Draft> };

@@ -11,9 +11,9 @@ import { openingState } from "./dialogue-state.ts";
 import { keptTurns } from "./draws.ts";
 import { dialogueExpectation, preparationExpectation } from "./expectation.ts";
 import { planGraph, profileGraph, runDialogue } from "./graph.ts";
+import type { Transcript } from "./graph-state.ts";
 import type { Learner, Transitions } from "./learner.ts";
 import type { Limits } from "./mix/predict.ts";
-import type { Transcript } from "./nodes.ts";
 import { designOf, drawnMix, formerPlanSteps, type Range, stallLimit, type TutoringSettings } from "./settings.ts";
 import type { Mix, OwnStates } from "./states.ts";
 import {

@@ -4,7 +4,7 @@ import type { Runner } from "../../engine/runner.ts";
 import type { UpcomingTask } from "../../engine/task.ts";
 import { dialogueId } from "../../tutoring/dialogue.ts";
 import { dialogueExpectation, preparationExpectation } from "../../tutoring/expectation.ts";
-import type { Transcript } from "../../tutoring/nodes.ts";
+import type { Transcript } from "../../tutoring/graph-state.ts";
 import type { TutoringSettings } from "../../tutoring/settings.ts";
 import {
   DIALOGUE_BINDINGS,
