@@ -35,9 +35,10 @@ function describe({ stage, out, settings, training, merged }: TrainReport): stri
 }
 
 export function trainCommand(program: Command): void {
-  withJsonFlag(program.command("train"))
+  const command = program
+    .command("train")
     .description("train a LoRA adapter on a run's records")
-    .argument("[dir]", "a folder that generate wrote")
+    .argument("[dir]", "a folder that generate has written")
     .addOption(new Option("--stage <stage>", "what to train").choices(["sft", "calibrate", "dpo", "rlvr"]))
     .option(
       "--recipe <name|file>",
@@ -52,7 +53,8 @@ export function trainCommand(program: Command): void {
     .option("--prepare", "only write the job, to be run elsewhere")
     .option("--job <dir>", "run or resume a job, in place of DIR and --stage")
     .option("--python <path>", "a Python with the trainer's packages (default: TUTORFORGE_PYTHON, else set one up)")
-    .addOption(forceFlag())
+    .addOption(forceFlag());
+  withJsonFlag(command)
     .optionsGroup("For a tutor's rewards, in --stage rlvr:")
     .addOption(sandboxFlag())
     .addOption(packagesFlag())

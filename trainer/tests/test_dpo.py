@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 import torch
-from conftest import CPU, PAIRS, adapter_of, run, same_weights
+from conftest import CPU, PAIRS, FakeVerifiers, adapter_of, run, same_weights
 from peft import PeftModel
 
 from tutorforge_trainer.model import describe, load_base
+from tutorforge_trainer.train import train
 
 
 def margins(job, adapter):
@@ -34,6 +35,13 @@ def test_the_chosen_side_gains_on_the_starting_adapter_by_the_reported_loss(make
     assert result["validation_loss"] == pytest.approx(
         -torch.nn.functional.logsigmoid(0.1 * gains).mean().item(), rel=1e-3
     )
+
+
+def test_it_runs_in_bfloat16_as_on_a_gpu(make_job, trained):
+    job = make_job("dpo", PAIRS, start=trained, of_stage={"epochs": 2})
+    (job.folder / "job" / "validation.jsonl").write_text(json.dumps(PAIRS[0]) + "\n")
+    result = train(job, replace(CPU, dtype=torch.bfloat16), FakeVerifiers(), 1)
+    assert result["validation_loss"] < result["history"][0]["loss"] == pytest.approx(math.log(2), rel=0.02)
 
 
 def test_a_resumed_run_keeps_its_reference(make_job, trained):

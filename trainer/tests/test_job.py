@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
 from conftest import CPU, FakeVerifiers, adapter_of, run, same_weights
 from transformers import AutoConfig, AutoTokenizer
 
+from tutorforge_trainer.machine import layers_to_recompute
 from tutorforge_trainer.pipe import Refusal
 from tutorforge_trainer.train import train
 
@@ -85,6 +87,12 @@ def test_with_little_memory_activations_are_recomputed_to_the_same_result(make_j
     job = make_job(**LONG)
     run(job)
     assert same_weights(adapter_of(job.folder), uninterrupted[1], tolerance=1e-4)
+
+
+def test_a_pass_recomputes_only_as_many_layers_as_it_must(large_model):
+    config = AutoConfig.from_pretrained(large_model)
+    few, more, most = (layers_to_recompute(config, torch.bfloat16, n, n, 50 * 2**30) for n in (2000, 8000, 100_000))
+    assert 0 == few < more < most == config.num_hidden_layers
 
 
 def test_a_folder_that_holds_no_model_is_refused(make_job, tmp_path):

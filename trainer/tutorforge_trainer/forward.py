@@ -28,7 +28,7 @@ def as_tree(ids: torch.Tensor, is_token: torch.Tensor) -> tuple[dict[str, Any], 
     return inputs, torch.zeros_like(ids).masked_scatter(is_token, places)
 
 
-def economize(model: Any, *, share_prefixes: bool, layers_to_recompute: Callable[[int], int]) -> None:
+def economize(model: Any, *, share_prefixes: bool, layers_to_recompute: Callable[[int, int], int]) -> None:
     """
     Wraps the forward that a TRL trainer has put on the model. A pass then has no padding and no prefix twice, only
     its scored tokens go through the head, and no more layers are recomputed than its size calls for.
@@ -47,7 +47,7 @@ def economize(model: Any, *, share_prefixes: bool, layers_to_recompute: Callable
             inputs |= tree
         else:
             places = torch.arange(ids.numel(), device=ids.device).view_as(ids)
-        recomputed = layers_to_recompute(inputs["input_ids"].numel())
+        recomputed = layers_to_recompute(inputs["input_ids"].numel(), ids.numel())
         for index, layer in enumerate(layers):
             layer.gradient_checkpointing = index < recomputed
 

@@ -62,12 +62,15 @@ def spare_bytes(machine: Machine, model: Any) -> float:
     return float(share * (machine.free_bytes - model.get_memory_footprint() - optimizer))
 
 
-def layers_to_recompute(config: Any, dtype: torch.dtype, tokens: int, spare: float) -> int:
-    """Recomputing a layer costs half its time again, so as many keep their activations as there is room for."""
+def layers_to_recompute(config: Any, dtype: torch.dtype, tokens: int, unshared: int, spare: float) -> int:
+    """
+    For a pass of `tokens`, whose records would have `unshared` tokens apart. Recomputing a layer costs half its time
+    again, so as many keep their activations as there is room for.
+    """
     text = config.get_text_config()
     inner = getattr(text, "intermediate_size", None) or 4 * text.hidden_size
     # What a gated decoder layer with an adapter on each of its matrices keeps for the backward pass.
-    activations = (18 * text.hidden_size + 5 * inner) * tokens * dtype.itemsize
+    activations = ((18 * text.hidden_size + 5 * inner) * tokens + _key_and_value_size(text) * unshared) * dtype.itemsize
     # Two layers' worth is at work while one is being differentiated.
     kept = math.floor((spare - _layer_inputs(config, dtype, tokens)) / activations) - 2
     return int(max(0, text.num_hidden_layers - max(0, kept)))
@@ -76,11 +79,14 @@ def layers_to_recompute(config: Any, dtype: torch.dtype, tokens: int, spare: flo
 def questions_that_fit(config: Any, dtype: torch.dtype, tokens: int, spare: float) -> int:
     """How many questions can be sampled together, when a question and its answers come to `tokens`."""
     text = config.get_text_config()
-    heads = getattr(text, "num_key_value_heads", None) or text.num_attention_heads
-    head_size = getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads
-    cache = 2 * text.num_hidden_layers * heads * head_size * tokens * dtype.itemsize
+    cache = text.num_hidden_layers * _key_and_value_size(text) * tokens * dtype.itemsize
     # The cache is copied as it grows, and reading the prompts needs room too.
     return int(max(1, spare / 3 // cache))
+
+
+def _key_and_value_size(text: Any) -> int:
+    heads = getattr(text, "num_key_value_heads", None) or text.num_attention_heads
+    return int(2 * heads * (getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads))
 
 
 def _layer_inputs(config: Any, dtype: torch.dtype, tokens: int) -> int:
