@@ -8,6 +8,7 @@ import { transportErrorOf } from "../transport-errors.ts";
 import { withoutBounds } from "./bounds.ts";
 import { fetchOptionsFor, postWith, SDK_OPTIONS } from "./http.ts";
 import { type Asked, accepted, type Block, type Provider } from "./provider.ts";
+import { wholeFetch } from "./whole-fetch.ts";
 
 const MOST_BREAKPOINTS = 4;
 
@@ -18,7 +19,7 @@ const FINISHES: Record<string, StoredCall["finish"]> = {
 };
 
 /** Anthropic's SDK, set up for a role's endpoint. */
-export async function anthropicClient(model: RoleModel): Promise<Anthropic> {
+export async function anthropicClient(model: RoleModel, fetch?: typeof wholeFetch): Promise<Anthropic> {
   const { Anthropic } = await import("@anthropic-ai/sdk");
   const key = apiKeyOf(model);
   return new Anthropic({
@@ -30,6 +31,7 @@ export async function anthropicClient(model: RoleModel): Promise<Anthropic> {
     // The SDK sends a bearer token, and some gateways read only the older header.
     defaultHeaders: { ...(key ? { "x-api-key": key } : { authorization: null }), ...headersOf(model) },
     openTelemetry: false,
+    fetch,
     fetchOptions: await fetchOptionsFor(model.base_url),
   });
 }
@@ -92,7 +94,7 @@ export const anthropic: Provider = {
   },
 
   async connect(model) {
-    const { messages } = await anthropicClient(model);
+    const { messages } = await anthropicClient(model, wholeFetch);
     return postWith(model.base_url, (_path, body, options) =>
       messages.create(body as Anthropic.MessageCreateParamsNonStreaming, options).asResponse(),
     );

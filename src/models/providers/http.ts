@@ -2,6 +2,7 @@ import { once } from "es-toolkit/function";
 import type { Dispatcher } from "undici";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { TIMED_OUT } from "../transport-errors.ts";
+import type { Dispatching } from "./whole-fetch.ts";
 
 /** What came of one request. */
 export type HttpResult =
@@ -56,26 +57,12 @@ async function dispatcherFor(url: string): Promise<Dispatcher> {
 }
 
 /** A redirect isn't followed, since it would take the key to a host that the user didn't name. */
-const through = (dispatcher: Dispatcher) => ({ dispatcher, redirect: "manual" }) as FetchOptions;
+const through = (dispatching: Pick<Dispatching, "dispatcher">) =>
+  ({ ...dispatching, redirect: "manual" }) as FetchOptions;
 
 /** How to reach an endpoint: through the proxy that the environment names, unless it is loopback or in NO_PROXY. */
 export async function fetchOptionsFor(url: string): Promise<FetchOptions> {
-  return through(await dispatcherFor(url));
-}
-
-/** Tells when a request is about to be written to a connection, which no error of `fetch` does. */
-function onLeaving(notify: () => void): Dispatcher.DispatcherComposeInterceptor {
-  return (dispatch) => (options, handler) =>
-    dispatch(options, {
-      onRequestStart(...given) {
-        notify();
-        handler.onRequestStart?.(...given);
-      },
-      onResponseStart: (...given) => handler.onResponseStart?.(...given),
-      onResponseData: (...given) => handler.onResponseData?.(...given),
-      onResponseEnd: (...given) => handler.onResponseEnd?.(...given),
-      onResponseError: (...given) => handler.onResponseError?.(...given),
-    });
+  return through({ dispatcher: await dispatcherFor(url) });
 }
 
 function retryAfterMs(headers: Headers): number | null {
@@ -88,17 +75,7 @@ function retryAfterMs(headers: Headers): number | null {
   return readings.find((ms) => ms >= 0) ?? null;
 }
 
-const LARGEST_BODY = 64 * 2 ** 20;
-
-async function jsonOrText(response: Response): Promise<unknown> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > LARGEST_BODY) throw new Error("the answer has no end");
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString();
+function jsonOrText(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -112,7 +89,7 @@ function rootCause(error: unknown): string {
   return typeof code === "string" && !code.startsWith("UND_") ? code : messageOf(error);
 }
 
-/** Makes a `Post` of an SDK's call. Both SDKs throw an error status with its headers and its body. */
+/** Makes a `Post` of a call by an SDK on `wholeFetch`. Both SDKs throw an error status with its headers and its body. */
 export async function postWith(
   url: string,
   send: (path: string, body: object, options: { signal: AbortSignal; fetchOptions: FetchOptions }) => Promise<Response>,
@@ -121,15 +98,16 @@ export async function postWith(
   let everReached = false;
   return async (path, body, signal) => {
     let left = false;
-    const watched = dispatcher.compose(
-      onLeaving(() => {
+    const dispatching: Dispatching = {
+      dispatcher,
+      onLeaving() {
         left = true;
         everReached = true;
-      }),
-    );
+      },
+    };
     try {
-      const response = await send(path, body, { signal, fetchOptions: through(watched) });
-      return { kind: "response", status: response.status, body: await jsonOrText(response), retryAfterMs: null };
+      const response = await send(path, body, { signal, fetchOptions: through(dispatching) });
+      return { kind: "response", status: response.status, body: jsonOrText(await response.text()), retryAfterMs: null };
     } catch (thrown) {
       const { status, headers, error } = thrown as { status?: number; headers?: Headers; error?: unknown };
       if (status !== undefined && headers) {

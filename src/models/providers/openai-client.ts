@@ -3,6 +3,7 @@ import { apiKeyOf, headersOf } from "../credentials.ts";
 import { isAzure } from "../hosts.ts";
 import type { RoleModel } from "../roles.ts";
 import { fetchOptionsFor, type Post, postWith, SDK_OPTIONS } from "./http.ts";
+import { wholeFetch } from "./whole-fetch.ts";
 
 /** Azure takes a key in a header of its own, and an Entra token, which is a JWT, in the usual one. */
 function keyHeaders(model: RoleModel, key: string): Record<string, string | null> {
@@ -12,7 +13,7 @@ function keyHeaders(model: RoleModel, key: string): Record<string, string | null
 }
 
 /** OpenAI's SDK, set up for a role's endpoint, whoever runs it. */
-export async function openAiClient(model: RoleModel): Promise<OpenAI> {
+export async function openAiClient(model: RoleModel, fetch?: typeof wholeFetch): Promise<OpenAI> {
   const { OpenAI, APIError } = await import("openai");
 
   class Client extends OpenAI {
@@ -33,12 +34,13 @@ export async function openAiClient(model: RoleModel): Promise<OpenAI> {
     ...(atOpenAi ? {} : { organization: null, project: null }),
     defaultHeaders: { ...keyHeaders(model, key), ...headersOf(model) },
     defaultQuery: { "api-version": model.api_version },
+    fetch,
     fetchOptions: await fetchOptionsFor(model.base_url),
   });
 }
 
 export async function connectOpenAi(model: RoleModel): Promise<Post> {
-  const client = await openAiClient(model);
+  const client = await openAiClient(model, wholeFetch);
   // The raw response, since a 200 may hold anything.
   return postWith(model.base_url, (path, body, options) =>
     path === "/embeddings"
