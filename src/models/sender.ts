@@ -5,6 +5,7 @@ import { apiKeyOf, secretsOf } from "./credentials.ts";
 import { interpret } from "./exchange.ts";
 import type { Interruption } from "./interruption.ts";
 import { type CallLabels, type Meter, type Quote, withCap } from "./meter.ts";
+import { createPacer } from "./pacer.ts";
 import type { HttpResult } from "./providers/http.ts";
 import { providerOf } from "./providers/providers.ts";
 import { type Completed, type EmptyResponse, NO_USAGE, type Query } from "./query.ts";
@@ -52,6 +53,7 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
   const secrets = secretsOf(model);
   const post = await providerOf(model).connect(model);
   const health: Health = { answers: 0, slowestMs: 0, givenUp: 0, fatal: null };
+  const letRequestsLeave = createPacer();
 
   function checkAlive(): void {
     interruption.check();
@@ -152,7 +154,9 @@ export async function openSender(options: SenderOptions): Promise<Sender> {
       const result = await throttle.run(async () => {
         const sent = await sendOnce(query, labels, counts.lost ?? 0);
         if (sent === null) return 0;
-        return "fault" in sent ? waitAfter(sent, query, labels.key, counts) : sent;
+        if ("fault" in sent) return waitAfter(sent, query, labels.key, counts);
+        await letRequestsLeave();
+        return sent;
       });
       if (typeof result !== "number") return result;
       await rest(result);
