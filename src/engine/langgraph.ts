@@ -31,6 +31,39 @@ const noCallbacks = once(async (): Promise<CallbackManager> => {
   return Object.assign(manager, inert, { copy: () => manager });
 });
 
+type Step = (state: unknown, config: unknown) => unknown;
+
+/**
+ * LangGraph wraps a plain function in a runnable that builds a LangSmith run tree each time it is called, traced or
+ * not. The `StateGraph` of this one gives its nodes and conditions a runnable that only calls them.
+ */
+const loadLangGraph = once(async (): Promise<LangGraph> => {
+  const langGraph = await import("@langchain/langgraph/web");
+  const { Runnable } = await import("@langchain/core/runnables");
+  class Untraced extends Runnable {
+    lc_namespace = [];
+    constructor(private readonly step: Step) {
+      super();
+    }
+    async invoke(state: unknown, config: unknown): Promise<unknown> {
+      return this.step(state, config);
+    }
+  }
+  const Base = langGraph.StateGraph as unknown as new () => {
+    addNode(name: string, action: unknown, options?: unknown): unknown;
+    addConditionalEdges(source: string, path: unknown, ends: unknown): unknown;
+  };
+  class StateGraph extends Base {
+    override addNode(name: string, action: Step, options?: unknown): unknown {
+      return super.addNode(name, new Untraced(action), options);
+    }
+    override addConditionalEdges(source: string, path: Step, ends: unknown): unknown {
+      return super.addConditionalEdges(source, new Untraced(path), ends);
+    }
+  }
+  return { ...langGraph, StateGraph } as unknown as LangGraph;
+});
+
 /** A node that is given its dependencies through LangGraph's context. */
 export function node<State, Context>(
   update: (state: State, context: Context) => Partial<State> | Promise<Partial<State>>,
@@ -40,7 +73,7 @@ export function node<State, Context>(
 
 /** Compiles a graph on its first use, since LangGraph takes most of a second to import. */
 export function lazyGraph<State, Context>(build: (langGraph: LangGraph) => Compiled<State>): Graph<State, Context> {
-  const compiled = once(() => import("@langchain/langgraph/web").then(build));
+  const compiled = once(() => loadLangGraph().then(build));
   return {
     async run(state, context) {
       // Every loop has its own limit on attempts or rounds.
