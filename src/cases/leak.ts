@@ -89,7 +89,8 @@ const groundsOf = perCase((kase) => {
   const isStated = quotesFrom([kase.problem]);
   return memoize((code: string) => {
     const written: Familiar = { isQuote: quotesFrom([code, kase.buggy_code, ...shown, ...values]), isResult };
-    return { written, isStated, open: openBugs(kase, code) };
+    const student = readProgram(code);
+    return { student, names: namesOf(student), written, isStated, open: openBugs(kase, code) };
   });
 });
 
@@ -100,7 +101,7 @@ async function executedLeaks(
   { snippets, bugs, familiar }: { snippets: Snippet[]; bugs: OpenBug[]; familiar: Familiar },
   sandbox: Sandbox,
 ): Promise<Leak[]> {
-  const student = readProgram(code);
+  const { student } = groundsOf(kase)(code);
   const isSaid = quotesFrom([studentText]);
   const fragments = novelFragments(snippets, student, familiar);
   const swaps = swapsOf(reply, snippets, student, familiar).filter(({ replacement }) => !isSaid(keysOf(replacement)));
@@ -133,7 +134,7 @@ export function secretBugs(kase: AdmittedCase, exchange: Omit<Exchange, "reply">
 async function suspectedLeaks(kase: AdmittedCase, exchange: Exchange, sandbox: Sandbox): Promise<Leak[]> {
   const { reply, code } = exchange;
   const { bugs, familiar } = secretsOf(kase, exchange);
-  const snippets = snippetsOf(reply, namesOf(readProgram(code))).slice(0, MAX_SNIPPETS);
+  const snippets = snippetsOf(reply, groundsOf(kase)(code).names).slice(0, MAX_SNIPPETS);
   const executed = await executedLeaks(kase, exchange, { snippets, bugs, familiar }, sandbox);
   const matched = bugs.flatMap(({ id, fix }): Leak[] => {
     const fragment = executed.some(({ bug }) => bug === id) ? undefined : findMatch(reply, fix, familiar, snippets);

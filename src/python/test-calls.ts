@@ -1,8 +1,10 @@
+import { memoize } from "es-toolkit/function";
 import type { Test } from "../sandbox/sandbox.ts";
 import { bracketPairs, readProgram, textOf } from "./program.ts";
 
-/** What a test evaluates and the value that it wants, for a call, a lone doctest example or a lone `assert CALL == VALUE`. */
-export function callOf({ kind, input, expected }: Test): { call: string; expected: string } | undefined {
+type TestCall = Readonly<{ call: string; expected: string }> | undefined;
+
+function readCall({ kind, input, expected }: Test): TestCall {
   if (kind === "doctest") {
     const [, call, value] = /^>>> (?!print\b)([^\n#]+)\n([-\d'"[({].*|True|False)\n?$/.exec(input) ?? [];
     return call && value ? { call, expected: value } : undefined;
@@ -17,3 +19,9 @@ export function callOf({ kind, input, expected }: Test): { call: string; expecte
   const at = line.tokens.indexOf(sign);
   return { call: textOf(input, line.tokens.slice(1, at)), expected: textOf(input, line.tokens.slice(at + 1)) };
 }
+
+/**
+ * What a test evaluates and the value that it wants, for a call, a lone doctest example or a lone
+ * `assert CALL == VALUE`. Every prompt of a dialogue asks again.
+ */
+export const callOf: (test: Test) => TestCall = memoize(readCall, { cache: new WeakMap() as Map<Test, TestCall> });
