@@ -23,7 +23,7 @@ from stock_trl import Batching, arbitrary_rewards, batchings, stock_trainer
 from workloads import job_of, read, spread, workloads
 
 from tutorforge_trainer.job import Job, Record
-from tutorforge_trainer.machine import GIB, Machine, this_machine
+from tutorforge_trainer.machine import GIB, Machine, layers_to_recompute, this_machine
 from tutorforge_trainer.model import describe, load_trainable
 from tutorforge_trainer.pipe import Pipe
 from tutorforge_trainer.train import build_trainer, encode_splits
@@ -69,35 +69,47 @@ def timed(make_trainer: Callable[[], Any], machine: Machine) -> Timing:
     return Timing(time.perf_counter() - start, torch.cuda.max_memory_allocated() / GIB if is_gpu else 0)
 
 
-def ranked_batchings(job: Job, machine: Machine) -> list[Batching]:
-    """TRL's settings that fit, fastest first. Recomputing is tried only where nothing fits without it."""
+def fits_cpu(job: Job, machine: Machine, batching: Batching) -> bool:
+    """Out of the CPU's memory, a process is killed and not told, so there a setting is judged beforehand."""
+    (size, recompute), (config, tokenizer) = batching, describe(job.settings["base_model"])
+    tokens = (
+        size * (2 if job.stage == "dpo" else 1) * max(r["length"] for r in encode_splits(job, config, tokenizer)[0])
+    )
+    return recompute or layers_to_recompute(config, machine.dtype, tokens, tokens, 0.6 * machine.free_bytes) == 0
+
+
+def stock_timings(job: Job, machine: Machine) -> list[tuple[Batching, Timing]]:
+    """At each of TRL's settings that fits, fastest first. Recomputing is tried only where nothing fits without it."""
+    timings = []
     for recompute in (False, True):
-        seconds = {}
         for batching in batchings(job, recompute=recompute):
+            if machine.device.type == "cpu" and not fits_cpu(job, machine, batching):
+                break
             timing = timed(partial(stock_trainer, job, machine, batching), machine)
-            print(f"  trial: TRL at {batching}: {timing}", flush=True)
+            print(f"  TRL at {batching}: {timing}", flush=True)
             if timing.seconds == math.inf:
                 break
-            seconds[batching] = timing.seconds
-        if seconds:
-            return sorted(seconds, key=seconds.__getitem__)
-    return []
+            timings.append((batching, timing))
+        if timings:
+            break
+    return sorted(timings, key=lambda timed_batching: timed_batching[1].seconds)
 
 
 def compare(job_on: Callable[[list[Record]], Job], records: list[Record], machine: Machine) -> str:
-    step = job_on(records).stage_settings["batch_size"]
-    # Both start warm. On a GPU a step is too short to rank TRL's settings by.
-    trial = job_on(spread(records, step * (2 if machine.device.type == "cuda" else 1)))
-    timed(partial(our_trainer, trial, machine), machine)
-    if machine.device.type == "cuda":
+    if machine.device.type == "cpu":
+        ours = timed(partial(our_trainer, job_on(records), machine), machine)
+        (size, recompute), stock = stock_timings(job_on(records), machine)[0]
+    else:
+        # Two steps warm the kernels of both, and rank TRL's settings. It then has the first that fits the whole epoch.
+        trial = job_on(spread(records, 2 * job_on(records).stage_settings["batch_size"]))
+        timed(partial(our_trainer, trial, machine), machine)
         timed(partial(stock_trainer, trial, machine, (1, False)), machine)
-    ranked = ranked_batchings(trial, machine)
-    job = job_on(records)
-    ours = timed(partial(our_trainer, job, machine), machine)
-    for size, recompute in [*ranked, (1, True)]:
-        stock = timed(partial(stock_trainer, job, machine, (size, recompute)), machine)
-        if stock.seconds < math.inf:
-            break
+        ranked = [batching for batching, _ in stock_timings(trial, machine)]
+        ours = timed(partial(our_trainer, job_on(records), machine), machine)
+        for size, recompute in [*ranked, (1, True)]:
+            stock = timed(partial(stock_trainer, job_on(records), machine, (size, recompute)), machine)
+            if stock.seconds < math.inf:
+                break
     setting = f"{size} at once" + (", recomputed" if recompute else "")
     return f"{len(records)} records | {ours} | {stock} ({setting}) | {stock.seconds / ours.seconds:.2f}"
 
@@ -124,7 +136,7 @@ def main() -> None:
     call = parser.parse_args()
     machine = this_machine("auto", 0)
     if machine.device.type == "cpu" and not call.model:
-        parser.error("The recipes' models need a GPU. On a CPU, give --model SmolLM2-135M --only sft --sources 6.")
+        parser.error("The recipes' models need a GPU. On a CPU, give --model SmolLM2-135M --only sft --sources 2.")
     datasets.disable_progress_bars()
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()
