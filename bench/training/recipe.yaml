@@ -2,7 +2,6 @@
 base_model: HuggingFaceTB/SmolLM2-135M-Instruct
 quantization: none
 device: cpu
-precision: bfloat16
 tasks: [tutoring, logic]
 checkpoint_every: 10
 lora: { dropout: 0 }
