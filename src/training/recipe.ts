@@ -89,7 +89,7 @@ export function isShippedModel(name: string): boolean {
 }
 
 /** A recipe that says how many records a GPU holds, and not how many tokens, is taken at its word. */
-export function asStated(recipe: RecipeInput): RecipeInput {
+export function withStatedBatching(recipe: RecipeInput): RecipeInput {
   const counted = (["sft", "calibrate"] as const).filter((stage) => recipe[stage]?.micro_batch_size !== undefined);
   return overlaid(Object.fromEntries(counted.map((stage) => [stage, { micro_batch_tokens: null }])), recipe);
 }

@@ -8,7 +8,7 @@ import type { RejectedDialogue, Turn } from "./dialogue.ts";
 import { afterTurn, type DialogueState, isFinished, openingState, openSteps, replay } from "./dialogue-state.ts";
 import { idsText } from "./dialogue-text.ts";
 import {
-  attemptOf,
+  attemptNumber,
   type DialogueGraphState,
   type DialogueRedo,
   type DialogueSetup,
@@ -60,7 +60,7 @@ function goBack({ dialogue }: DialogueGraphState, kept: number, dialogueDrafts: 
 }
 
 function attemptText(now: DialogueGraphState, failed: RejectedDraft[]): string {
-  const draws = now.draws.filter(({ attempt }) => attempt === attemptOf(now));
+  const draws = now.draws.filter(({ attempt }) => attempt === attemptNumber(now));
   return JSON.stringify({ turns: now.dialogue.turns, failed, draws } satisfies RejectedDialogue);
 }
 

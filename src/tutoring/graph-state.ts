@@ -71,4 +71,4 @@ export interface DialogueSetup {
 
 export type Update = Partial<DialogueGraphState>;
 
-export const attemptOf = ({ dialogueDrafts }: DialogueGraphState): number => dialogueDrafts.rejected.length + 1;
+export const attemptNumber = ({ dialogueDrafts }: DialogueGraphState): number => dialogueDrafts.rejected.length + 1;

@@ -10,7 +10,7 @@ import { studentContext, tutorContext } from "./contexts.ts";
 import type { Turn } from "./dialogue.ts";
 import { type AwaitingTutor, afterStudent, afterTurn, unprovenAmong } from "./dialogue-state.ts";
 import { type Drawing, drawAhead, isDoomed, stateAt } from "./draws.ts";
-import { attemptOf, type DialogueGraphState, type DialogueSetup, type Update } from "./graph-state.ts";
+import { attemptNumber, type DialogueGraphState, type DialogueSetup, type Update } from "./graph-state.ts";
 import type { State } from "./states.ts";
 import type { ExecutedTurn } from "./student-turn.ts";
 
@@ -25,7 +25,7 @@ interface Round {
 export function drawStates(now: DialogueGraphState, { task, item, learner, recover }: DialogueSetup): Update {
   const { dialogue, maxRounds } = now;
   const drawing: Drawing = { learner, seed: task.agents.seed, item, maxRounds, recover };
-  const draws = drawAhead(dialogue, now.draws, attemptOf(now), drawing);
+  const draws = drawAhead(dialogue, now.draws, attemptNumber(now), drawing);
   return { draws, canGoOn: dialogue.turns.length < maxRounds && !(recover && isDoomed(dialogue, draws)) };
 }
 
@@ -33,7 +33,7 @@ function roundOf(now: DialogueGraphState, { task, redo }: DialogueSetup): Round 
   const round = now.dialogue.turns.length + 1;
   const state = stateAt(now.draws, round) as State;
   const earlierAttempt = withNote(feedbackOn(now.dialogueDrafts, task), redo && reviewFinding(redo));
-  return { attempt: attemptOf(now), round, state, earlierAttempt };
+  return { attempt: attemptNumber(now), round, state, earlierAttempt };
 }
 
 function studentLoop(now: DialogueGraphState, setup: DialogueSetup): Loop<StudentContext> {

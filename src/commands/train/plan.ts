@@ -18,7 +18,6 @@ import {
   type TrainingJob,
 } from "../../training/job.ts";
 import {
-  asStated,
   layered,
   overlaid,
   type Recipe,
@@ -26,6 +25,7 @@ import {
   readRecipe,
   recipeFor,
   type Stage,
+  withStatedBatching,
 } from "../../training/recipe.ts";
 import { questionsOf, rowsWithCompletions, type TrainingRows } from "./corpus.ts";
 
@@ -137,7 +137,9 @@ export async function planJob(
   choices: Choices,
   log: Log,
 ): Promise<[TrainingJob, Sources]> {
-  const recipe = asStated(typeof choices.recipe === "string" ? readRecipe(choices.recipe) : (choices.recipe ?? {}));
+  const recipe = withStatedBatching(
+    typeof choices.recipe === "string" ? readRecipe(choices.recipe) : (choices.recipe ?? {}),
+  );
   const basis = await basisOf(dir, stage, recipe, choices, log);
   const { rows, start } = basis;
   if (choices.judge !== undefined && !(stage === "rlvr" && rows.tasks.includes("tutoring"))) {

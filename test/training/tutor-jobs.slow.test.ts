@@ -60,7 +60,7 @@ test("each degenerate reply loses to a real one, by score's reward, in a job tha
   rmSync(dir, { recursive: true });
   const rewards = await rewardsOf([...real, ...degenerate], { dir: undefined, job });
   expect(rewards).toEqual(rowsOf(out).map(({ reward }) => reward));
-  expect(rewards).toEqual([1, 0.45, 0.25, 0.25, 0.25, 0, 0, 0, 0]);
+  expect(rewards).toEqual([1, 0.45, 0.25, 0.0625, 0.25, 0, 0, 0, 0]);
 });
 
 test("a tutor's job holds the training split's turns and dialogues, and no completion", async () => {
