@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import torch
 from datasets import load_dataset
 from peft import LoraConfig
 from trl import GRPOConfig, GRPOTrainer
@@ -28,7 +29,13 @@ def tutor_reward(id: list[str], completions: list[Any], **_: Any) -> list[float]
 
 
 turns = load_dataset(run, "sft", split="train").filter(lambda row: row["task"] == "tutoring")
-config = GRPOConfig(out, num_generations=4, per_device_train_batch_size=4, max_completion_length=200)
+config = GRPOConfig(
+    out,
+    num_generations=4,
+    per_device_train_batch_size=4,
+    max_completion_length=200,
+    use_cpu=not torch.cuda.is_available(),
+)
 trainer = GRPOTrainer(model, tutor_reward, config, turns.select_columns(["id", "prompt"]), peft_config=LoraConfig())
 trainer.train()
 trainer.save_model()

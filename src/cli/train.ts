@@ -13,9 +13,15 @@ import {
   withJsonFlag,
 } from "./flags.ts";
 
-function describe({ stage, out, settings, training, merged }: TrainReport): string {
-  if (!training)
-    return `Wrote the ${stage} job to ${out}. Run it, here or elsewhere, with: tutorforge train --job ${out}`;
+/** A job doesn't hold the flags of a run, so the command for running it repeats them. */
+function describeJob({ stage, out }: TrainReport, { maxSteps, merge }: TrainOptions): string {
+  const command = ["tutorforge train --job", out, maxSteps && `--max-steps ${maxSteps}`, merge && "--merge"];
+  return `Wrote the ${stage} job to ${out}. Run it, here or elsewhere, with: ${command.filter(Boolean).join(" ")}`;
+}
+
+function describe(report: TrainReport, options: TrainOptions): string {
+  const { stage, out, settings, training, merged } = report;
+  if (!training) return describeJob(report, options);
   const { history, steps, total_steps, left_out, validation_loss } = training;
   const isRlvr = stage === "rlvr";
   const series = history.flatMap(({ loss, reward }) => (isRlvr ? (reward ?? []) : loss));
@@ -25,6 +31,9 @@ function describe({ stage, out, settings, training, merged }: TrainReport): stri
     `${isRlvr ? "Reward" : "Loss"}: ${series[0]?.toFixed(4)} at first, ${series.at(-1)?.toFixed(4)} at last.`,
     validation_loss !== null && `Validation loss: ${validation_loss.toFixed(4)}.`,
     isRlvr && `Skipped as flat: ${training.flat_groups} of ${plural(training.groups, "group")}.`,
+    isRlvr &&
+      training.flat_groups === training.groups &&
+      "So nothing was learned. If the reward is 0, train sft for longer; otherwise raise rlvr.temperature or samples.",
     left_out.length > 0 && `Left out: ${plural(left_out.length, "record")}, listed in training.json.`,
     steps < total_steps && "Run again without --max-steps to take the other steps.",
     `Adapter: ${out}`,
@@ -46,7 +55,7 @@ export function trainCommand(program: Command): void {
     )
     .option("--base-model <name|dir>", "a Hugging Face Hub name or a folder")
     .addOption(new Option("--quantization <kind>", "nf4 for QLoRA, none for plain LoRA").choices(["nf4", "none"]))
-    .option("--from <dir>", "the adapter to go on from (default: that of the last stage that has run)")
+    .option("--from <dir>", "the adapter to go on from (default: the newest for these tasks)")
     .option("--max-steps <n>", "stop after this step; a later run goes on from there", wholeNumber(1))
     .option("--out <dir>", "the folder of the job and its adapter (default: DIR/adapters/STAGE)")
     .option("--merge", "also write OUT/merged, a whole model for serving")
@@ -67,7 +76,7 @@ export function trainCommand(program: Command): void {
     .action((dir: string | undefined, flags: TrainOptions & { json?: boolean }) =>
       act(flags, {
         run: async (terminal) => (await import("../commands/train/train.ts")).train({ ...flags, dir, ...terminal }),
-        describe,
+        describe: (report) => describe(report, flags),
       }),
     );
 }

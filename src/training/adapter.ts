@@ -46,7 +46,8 @@ export function trainingIn(folder: string): Training | null {
   return readJson(path, Training, "Delete the file, and run `tutorforge train --job` on its folder.");
 }
 
-const Latest = z.partialRecord(Stage, z.string());
+/** The folders of each stage's adapters, newest first. The first release kept only the newest. */
+const Latest = z.partialRecord(Stage, z.union([z.array(z.string()), z.string().transform((folder) => [folder])]));
 
 function latestOf(corpus: string): z.infer<typeof Latest> {
   const path = join(corpus, "adapters", "latest.json");
@@ -60,7 +61,9 @@ export function defaultFolder(corpus: string, stage: Stage): string {
 /** Lets the next stage find this adapter, wherever --out put it. */
 export function noteLatest(corpus: string, stage: Stage, folder: string): void {
   mkdirSync(join(corpus, "adapters"), { recursive: true });
-  writeJson(join(corpus, "adapters", "latest.json"), { ...latestOf(corpus), [stage]: relative(corpus, folder) });
+  const latest = latestOf(corpus);
+  const folders = [...new Set([relative(corpus, folder), ...(latest[stage] ?? [])])];
+  writeJson(join(corpus, "adapters", "latest.json"), { ...latest, [stage]: folders });
 }
 
 export type Adapter = Training & { folder: string };
@@ -70,20 +73,44 @@ function adapterIn(folder: string): Adapter | null {
   return training && { ...training, folder };
 }
 
-const latestFolder = (corpus: string, stage: Stage): string =>
-  resolve(corpus, latestOf(corpus)[stage] ?? defaultFolder(corpus, stage));
-
-/** The corpus's latest adapter of the last of these stages that has run. */
-export function latestAdapter(corpus: string, stages: readonly Stage[]): Adapter | null {
-  return stages.map((stage) => adapterIn(latestFolder(corpus, stage))).findLast((adapter) => adapter !== null) ?? null;
+/** No tasks, on either side, stand for all of them. */
+export function isTrainedOn({ job: { settings } }: Adapter, tasks: readonly string[]): boolean {
+  return tasks.length === 0 || settings.tasks.length === 0 || tasks.some((task) => settings.tasks.includes(task));
 }
 
-/** The adapter that a stage goes on from: the one named, or else the latest of the stages `before`. */
-export function startOf(corpus: string, stage: Stage, before: readonly [Stage, ...Stage[]], from?: string): Adapter {
-  const start = from ? adapterIn(resolve(from)) : latestAdapter(corpus, before);
+function foldersOf(corpus: string, stage: Stage): string[] {
+  return (latestOf(corpus)[stage] ?? [defaultFolder(corpus, stage)]).map((folder) => resolve(corpus, folder));
+}
+
+/** An older adapter is taken only in place of one for other tasks, and never of one that is gone. */
+function newestFor(folders: readonly string[], tasks: readonly string[]): Adapter | null {
+  for (const folder of folders) {
+    const adapter = adapterIn(folder);
+    if (adapter === null || isTrainedOn(adapter, tasks)) return adapter;
+  }
+  return null;
+}
+
+/** The corpus's newest adapter for these tasks, of the last of these stages that has one. */
+export function latestAdapter(corpus: string, stages: readonly Stage[], tasks: readonly string[] = []): Adapter | null {
+  return stages.map((stage) => newestFor(foldersOf(corpus, stage), tasks)).findLast((found) => found !== null) ?? null;
+}
+
+interface StartChoice {
+  /** The stages that it may be of, in their order. */
+  before: readonly [Stage, ...Stage[]];
+  tasks: readonly string[];
+  from?: string;
+}
+
+/** The adapter that a stage goes on from: the one named, or else the latest for its tasks, or else the latest. */
+export function startOf(corpus: string, stage: Stage, { before, tasks, from }: StartChoice): Adapter {
+  const start = from
+    ? adapterIn(resolve(from))
+    : (latestAdapter(corpus, before, tasks) ?? latestAdapter(corpus, before));
   if (start) return start;
   throw new UserError(
-    `${stage} goes on from an adapter, and ${from ? resolve(from) : latestFolder(corpus, before[0])} holds none. ` +
+    `${stage} goes on from an adapter, and ${from ? resolve(from) : foldersOf(corpus, before[0])[0]} holds none. ` +
       `Run --stage ${before[0]} first, or name one with --from.`,
   );
 }

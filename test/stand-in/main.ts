@@ -1,14 +1,21 @@
-// npm run -s stand-in -- --port N --latency MS [--faults RATE] [--seed N]
-import { parseArgs } from "node:util";
-import { answer } from "./answers.ts";
+// npm run -s stand-in -- --help
+import { Command } from "commander";
+import { answer, leakingAnswer } from "./answers.ts";
 import { startStandIn } from "./server.ts";
 
-const text = (fallback: string) => ({ type: "string", default: fallback }) as const;
-const { values } = parseArgs({ options: { port: text("0"), latency: text("0"), faults: text("0"), seed: text("0") } });
+const flags = new Command("stand-in")
+  .description("serve scripted answers on loopback, in place of a model")
+  .option("--port <n>", "0 takes any free port", Number, 0)
+  .option("--latency <ms>", "the wait before each answer", Number, 0)
+  .option("--faults <rate>", "the share of requests that fail", Number, 0)
+  .option("--seed <n>", "the seed of the faults", Number, 0)
+  .option("--leaks", "have some of the tutor's drafts give the fix away, so that a run has preference pairs")
+  .parse()
+  .opts();
 const { url } = await startStandIn({
-  port: Number(values.port),
-  latencyMs: Number(values.latency),
-  faults: { rate: Number(values.faults), seed: Number(values.seed) },
-  answer,
+  port: flags.port,
+  latencyMs: flags.latency,
+  faults: { rate: flags.faults, seed: flags.seed },
+  answer: flags.leaks ? leakingAnswer : answer,
 });
 console.log(url);

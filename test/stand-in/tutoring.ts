@@ -8,7 +8,7 @@ export function tagged(prompt: string, tag: string): string {
   return start < 0 ? "" : prompt.slice(start + tag.length + 3, prompt.indexOf(`\n</${tag}>`, start));
 }
 
-const codeIn = (text: string) => /(`{3,})python\n([\s\S]*?\n)\1/.exec(text)?.[2] ?? null;
+export const codeIn = (text: string) => /(`{3,})python\n([\s\S]*?\n)\1/.exec(text)?.[2] ?? null;
 const roundOf = (prompt: string) => tagged(prompt, "history").match(/^Tutor: /gm)?.length ?? 0;
 
 const WORDINGS = [

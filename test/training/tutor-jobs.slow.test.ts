@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Stopped } from "../../src/core/errors.ts";
+import { silentLog } from "../../src/core/log.ts";
 import { score, train } from "../../src/index.ts";
 import { frozen, jsonOf, rowsOf } from "../release/rig.ts";
 import { EVALUATION_ANSWERS } from "../stand-in/evaluation.ts";
@@ -79,6 +80,22 @@ test("a corpus of both kinds gives rlvr its problems, unless the recipe names th
   expect(await tasksWith({ recipe: { tasks: ["logic", "tutoring"] } })).toContain("tutoring");
   rmSync(join(dir, "rlvr"), { recursive: true });
   expect(await tasksWith({})).toEqual(["tutoring"]);
+});
+
+test("with a tutor and a model for problems on one corpus, each stage goes on from its own kind", async () => {
+  const [tutor, solver] = [join(dir, "adapters/sft"), join(root, "solver")];
+  const startOf = async (options) => jsonOf(join((await run({ ...options, force: true })).out, "job.json")).from;
+  await run({ stage: "sft", recipe: "reasoning", out: solver });
+  expect(await startOf({ stage: "rlvr", recipe: "tutoring", prepare: true })).toBe(tutor);
+  await run({ stage: "sft", recipe: "tutoring" });
+  expect(await startOf({ stage: "calibrate" })).toBe(solver);
+  expect(await startOf({ stage: "rlvr", recipe: "tutoring", prepare: true })).toBe(tutor);
+  // As the first release wrote it.
+  writeFileSync(join(dir, "adapters/latest.json"), JSON.stringify({ sft: "../solver" }));
+  const warn = vi.fn();
+  const log = { ...silentLog, warn };
+  expect(await startOf({ stage: "rlvr", recipe: "tutoring", prepare: true, log })).toBe(solver);
+  expect(warn.mock.calls[0][1]).toMatch(/trained only on logic and physics/);
 });
 
 test("a turn whose dialogue is gone is named before the trainer starts", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packagePath } from "../../src/core/package.ts";
 import { generate, train } from "../../src/index.ts";
-import { answer } from "../stand-in/answers.ts";
+import { leakingAnswer } from "../stand-in/answers.ts";
 import { startStandIn } from "../stand-in/server.ts";
 
 const python = process.env.TUTORFORGE_PYTHON ?? "";
@@ -24,13 +24,6 @@ const recipe = {
   rlvr: { learning_rate: 1e-4, batch_size: 1, samples: 8, temperature: 1, max_tokens: 120, iterations: 1 },
 };
 
-/** Gives the fix away in each first draft that comes before the student has it, so that the run has pairs. */
-function leakingFirst(request) {
-  const isFirstDraft = request.agent === "tutor" && !/return n \/ 2`\?/.test(JSON.stringify(request.messages));
-  const isUnmended = !request.messages.at(-1).content.includes("2 |     return n / 2");
-  return { ...answer(request), ...(isFirstDraft && isUnmended && { reply: "Why not `return n / 2`?" }) };
-}
-
 let root: string;
 let dir: string;
 const weightsIn = ({ out }) => readFileSync(join(out, "adapter_model.safetensors"));
@@ -40,7 +33,7 @@ describe.skipIf(!python)("a tiny tutor on the CPU (needs TUTORFORGE_PYTHON: see 
     root = mkdtempSync(join(tmpdir(), "tutor-stages-"));
     dir = join(root, "run");
     writeFileSync(join(root, "cases.jsonl"), JSON.stringify(CASE));
-    const standIn = await startStandIn({ answer: leakingFirst });
+    const standIn = await startStandIn({ answer: leakingAnswer });
     const config = { tutoring: { variants: { quick: { correct: 0.7, incorrect: 0.3 } } } };
     const model = { model: "stand-in", baseUrl: standIn.url };
     await generate({ inputs: [join(root, "cases.jsonl")], out: dir, config, sandbox: "embedded", ...model });

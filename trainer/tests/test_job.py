@@ -9,7 +9,7 @@ import torch
 from conftest import CPU, FakeVerifiers, adapter_of, run, same_weights
 from transformers import AutoConfig, AutoTokenizer
 
-from tutorforge_trainer.machine import layers_to_recompute
+from tutorforge_trainer.machine import layers_to_recompute, this_machine
 from tutorforge_trainer.pipe import Refusal
 from tutorforge_trainer.train import train
 
@@ -80,6 +80,13 @@ def test_a_large_model_without_a_gpu_is_refused_before_its_weights_are_read(make
 def test_too_little_memory_is_refused_before_the_weights_are_read(make_job, large_model):
     with pytest.raises(Refusal, match=r"needs at least 16\.\d GiB.*has 8\.0 free.*--quantization nf4"):
         train(make_job(base_model=large_model), replace(CPU, free_bytes=8 * 2**30), FakeVerifiers(), 1)
+
+
+def test_a_containers_limit_caps_the_free_memory(monkeypatch):
+    monkeypatch.setenv("TUTORFORGE_MEMORY_LIMIT", "1000000")
+    assert this_machine("cpu", 0).free_bytes == 1_000_000
+    monkeypatch.setenv("TUTORFORGE_MEMORY_LIMIT", "Infinity")
+    assert this_machine("cpu", 0).free_bytes > 1_000_000
 
 
 def test_with_little_memory_activations_are_recomputed_to_the_same_result(make_job, uninterrupted, monkeypatch):

@@ -1,6 +1,7 @@
 """What fits this machine, judged from the model's configuration, which is there before its weights are."""
 
 import math
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,8 @@ class Machine:
 def this_machine(device: str, local_rank: int, precision: str = "auto") -> Machine:
     asked = {"bfloat16": torch.bfloat16, "float32": torch.float32}.get(precision)
     if device == "cpu" or not torch.cuda.is_available():
-        return Machine(torch.device("cpu"), "CPU", psutil.virtual_memory().available, asked or torch.float32)
+        free = min(psutil.virtual_memory().available, float(os.environ.get("TUTORFORGE_MEMORY_LIMIT", "inf")))
+        return Machine(torch.device("cpu"), "CPU", int(free), asked or torch.float32)
     gpu = torch.device("cuda", local_rank)
     dtype = asked or (torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32)
     return Machine(gpu, torch.cuda.get_device_name(gpu), torch.cuda.mem_get_info(gpu)[0], dtype)

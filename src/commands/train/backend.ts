@@ -88,7 +88,9 @@ export async function runBackend(
   const PYTHONPATH = [packagePath("trainer"), process.env.PYTHONPATH].filter(Boolean).join(delimiter);
   const logFile = join(folder, "job", "trainer.log");
   const stderr = openSync(logFile, "a");
-  const env = { ...process.env, PYTHONPATH, PYTHONSAFEPATH: "1" };
+  // Python sees the whole machine's memory, and not a container's limit.
+  const TUTORFORGE_MEMORY_LIMIT = String(process.constrainedMemory() || Infinity);
+  const env = { ...process.env, PYTHONPATH, PYTHONSAFEPATH: "1", TUTORFORGE_MEMORY_LIMIT };
   const child = spawn(python, args, { env, stdio: ["pipe", "pipe", stderr], signal });
   closeSync(stderr);
   // A failed start, an abort and a broken pipe all show in how the process ends.

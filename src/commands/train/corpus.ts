@@ -41,7 +41,8 @@ const RECORDS: Record<Exclude<Stage, "rlvr">, { kind: DataKind; schema: z.ZodTyp
     kind: "preference",
     schema: TrainablePair,
     remedy:
-      "A pair is made where execution or a solver refuses a model's draft, so run `tutorforge generate` with --model.",
+      "A pair is made only where execution or a solver refuses a draft of `tutorforge generate --model`. " +
+      "Generate more, or skip this stage, which is optional.",
   },
 };
 

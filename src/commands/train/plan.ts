@@ -6,7 +6,7 @@ import type { Log } from "../../core/log.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest } from "../../corpus/reader.ts";
 import { requireReviewsApplied } from "../../corpus/reviews/apply.ts";
-import { type Adapter, latestAdapter, startOf, trainingIn } from "../../training/adapter.ts";
+import { type Adapter, isTrainedOn, latestAdapter, startOf, trainingIn } from "../../training/adapter.ts";
 import { contentOf } from "../../training/files.ts";
 import {
   checkpointsOf,
@@ -61,14 +61,17 @@ export function locateModel(name: string): string {
 /** Which questions RLVR takes follows from the tasks of the recipe, or else from those of the adapter before it. */
 async function rlvrBasis(dir: string, recipe: RecipeInput, from: string | undefined, log: Log): Promise<Basis> {
   const questions = await questionsOf(dir);
-  const earlier = from ? startOf(dir, "rlvr", ["sft"], from) : latestAdapter(dir, ["sft", "calibrate", "dpo"]);
+  const earlier = from
+    ? startOf(dir, "rlvr", { before: ["sft"], tasks: [], from })
+    : latestAdapter(dir, ["sft", "calibrate", "dpo"]);
   const tasks = recipe.tasks ?? earlier?.job.settings.tasks ?? [];
   const isForProblems = questions.takesProblems(tasks) || !questions.hasTurns;
   if (isForProblems && questions.hasTurns && tasks.length === 0) {
     log.info({}, "This corpus has problems, so rlvr takes those. For the tutor's turns, give --recipe tutoring.");
   }
-  const start = startOf(dir, "rlvr", [isForProblems ? "calibrate" : "sft", "dpo"], from);
-  return { rows: await questions.rowsFor(tasks), start };
+  const rows = await questions.rowsFor(tasks);
+  const before = [isForProblems ? "calibrate" : "sft", "dpo"] as const;
+  return { rows, start: startOf(dir, "rlvr", { before, tasks: rows.tasks, from }) };
 }
 
 async function basisOf(dir: string, stage: Stage, recipe: RecipeInput, { from }: Choices, log: Log): Promise<Basis> {
@@ -77,7 +80,8 @@ async function basisOf(dir: string, stage: Stage, recipe: RecipeInput, { from }:
   requireReviewsApplied(dir);
   if (stage === "rlvr") return rlvrBasis(dir, recipe, from, log);
   const rows = await rowsWithCompletions(dir, stage);
-  return stage === "sft" ? { rows } : { rows, start: startOf(dir, stage, BEFORE[stage], from) };
+  if (stage === "sft") return { rows };
+  return { rows, start: startOf(dir, stage, { before: BEFORE[stage], tasks: recipe.tasks ?? rows.tasks, from }) };
 }
 
 function settingsOf({ rows, start: adapter }: Basis, recipe: RecipeInput, choices: Choices): Recipe {
@@ -116,8 +120,11 @@ function sourcesOf(dir: string, { rows, start }: Basis): Sources {
   ];
 }
 
-function noteStart(dir: string, start: Adapter, log: Log): void {
+function noteStart(dir: string, start: Adapter, { tasks }: Recipe, log: Log): void {
   log.info({}, `Going on from the ${start.job.stage} adapter in ${start.folder}.`);
+  if (!isTrainedOn(start, tasks)) {
+    log.warn({}, `That adapter was trained only on ${start.job.settings.tasks.join(" and ")}. --from names another.`);
+  }
   if (contentHash(readManifest(start.folder).templates) !== contentHash(readManifest(dir).templates)) {
     log.warn({}, "That adapter was trained on other prompts than this corpus has. The new one keeps this corpus's.");
   }
@@ -146,7 +153,7 @@ export async function planJob(
     throw new UserError("A judge scores only a tutor's turns, in --stage rlvr. Leave out --judge.");
   }
   const settings = settingsOf(basis, recipe, choices);
-  if (start) noteStart(dir, start, log);
+  if (start) noteStart(dir, start, settings, log);
   const sources = sourcesOf(dir, basis);
   const inputs = await hashInputs(sources);
   const trained_groups = [...new Set([...rows.groups, ...(start?.job.trained_groups ?? [])])].sort();
