@@ -112,8 +112,7 @@ async function inSession({ label, model, baseUrl }: Served): Promise<Record<stri
 
 const models = await trainAndServe(corpus, {}, async (served) => ({
   ...(await onRecords(served)),
-  ...(await inDialogues(served)),
-  ...(await inSession(served)),
+  ...(served.label === "trained" && { ...(await inDialogues(served)), ...(await inSession(served)) }),
 }));
 const usual = heldOut.map((record) => ({
   state: String(usualState),
