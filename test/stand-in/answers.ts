@@ -3,7 +3,7 @@ import { COMPLETION_ANSWERS } from "./completion.ts";
 import { EVALUATION_ANSWERS } from "./evaluation.ts";
 import { REASONING_ANSWERS } from "./reasoning.ts";
 import type { StandInRequest } from "./server.ts";
-import { codeIn, TUTORING_ANSWERS, tagged } from "./tutoring.ts";
+import { codeIn, TUTORING_ANSWERS, tagged, testsPass } from "./tutoring.ts";
 
 const ANSWERS: Record<string, (prompt: string, whole: string) => object> = {
   ...TUTORING_ANSWERS,
@@ -26,7 +26,6 @@ const OFFER = "Why not try this?";
 /** The tutor's first draft gives the correct program away, in each turn before the student has it. */
 export function leakingAnswer(request: Pick<StandInRequest, "agent" | "messages">): object {
   const prompt = request.messages.map(({ content }) => content).join("\n");
-  const isMended = /^(All \d+ tests pass|The test passes)\.$/.test(tagged(prompt, "test_results"));
-  if (request.agent !== "tutor" || isMended || prompt.includes(OFFER)) return answer(request);
+  if (request.agent !== "tutor" || testsPass(prompt) || prompt.includes(OFFER)) return answer(request);
   return { ...answer(request), reply: `${OFFER}\n\`\`\`python\n${codeIn(tagged(prompt, "correct_program"))}\`\`\`` };
 }

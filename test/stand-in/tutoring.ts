@@ -9,6 +9,8 @@ export function tagged(prompt: string, tag: string): string {
 }
 
 export const codeIn = (text: string) => /(`{3,})python\n([\s\S]*?\n)\1/.exec(text)?.[2] ?? null;
+export const testsPass = (prompt: string) =>
+  /^(All \d+ tests pass|The test passes)\.$/.test(tagged(prompt, "test_results"));
 const roundOf = (prompt: string) => tagged(prompt, "history").match(/^Tutor: /gm)?.length ?? 0;
 
 const WORDINGS = [
@@ -89,7 +91,7 @@ function tutor(prompt: string, whole = prompt) {
   const state = own || builtIn;
   const advances = state === "correct" || state === "comprehension";
   const open = (/^Steps open: (.*)$/m.exec(tagged(prompt, "progress"))?.[1]?.match(/\d+/g) ?? []).map(Number);
-  const passes = /^(All \d+ tests pass|The test passes)\.$/.test(tagged(prompt, "test_results"));
+  const passes = testsPass(prompt);
   const [plan, repairs] = [tagged(prompt, "plan"), tagged(prompt, "repairs")];
   const isShown = (step: number, index: number) => {
     if (!plan.includes(`Step ${step} (repair`)) return index === 0;
