@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import type { TrainOptions, TrainReport } from "../commands/train/train.ts";
-import { plural } from "../core/text.ts";
+import type { TrainOptions } from "../commands/train/train.ts";
 import { act } from "./act.ts";
 import {
   budgetFlag,
@@ -12,36 +11,7 @@ import {
   wholeNumber,
   withJsonFlag,
 } from "./flags.ts";
-
-/** A job doesn't hold the flags of a run, so the command for running it repeats them. */
-function describeJob({ stage, out }: TrainReport, { maxSteps, merge }: TrainOptions): string {
-  const command = ["tutorforge train --job", out, maxSteps && `--max-steps ${maxSteps}`, merge && "--merge"];
-  return `Wrote the ${stage} job to ${out}. Run it, here or elsewhere, with: ${command.filter(Boolean).join(" ")}`;
-}
-
-function describe(report: TrainReport, options: TrainOptions): string {
-  const { stage, out, settings, training, merged } = report;
-  if (!training) return describeJob(report, options);
-  const { history, steps, total_steps, left_out, validation_loss } = training;
-  const isRlvr = stage === "rlvr";
-  const series = history.flatMap(({ loss, reward }) => (isRlvr ? (reward ?? []) : loss));
-  return [
-    `${stage}: ${steps} of ${plural(total_steps, "step")} on ${plural(training.records, "record")}, ` +
-      `from ${settings.base_model} (${settings.quantization === "nf4" ? "NF4 QLoRA" : "LoRA"}), on the ${training.device}.`,
-    `${isRlvr ? "Reward" : "Loss"}: ${series[0]?.toFixed(4)} at first, ${series.at(-1)?.toFixed(4)} at last.`,
-    validation_loss !== null && `Validation loss: ${validation_loss.toFixed(4)}.`,
-    isRlvr && `Skipped as flat: ${training.flat_groups} of ${plural(training.groups, "group")}.`,
-    isRlvr &&
-      training.flat_groups === training.groups &&
-      "So nothing was learned. If the reward is 0, train sft for longer; otherwise raise rlvr.temperature or samples.",
-    left_out.length > 0 && `Left out: ${plural(left_out.length, "record")}, listed in training.json.`,
-    steps < total_steps && "Run again without --max-steps to take the other steps.",
-    `Adapter: ${out}`,
-    merged && `Merged model: ${merged}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
+import { describeTraining } from "./train-summary.ts";
 
 export function trainCommand(program: Command): void {
   const command = program
@@ -76,7 +46,7 @@ export function trainCommand(program: Command): void {
     .action((dir: string | undefined, flags: TrainOptions & { json?: boolean }) =>
       act(flags, {
         run: async (terminal) => (await import("../commands/train/train.ts")).train({ ...flags, dir, ...terminal }),
-        describe: (report) => describe(report, flags),
+        describe: (report) => describeTraining(report, flags),
       }),
     );
 }

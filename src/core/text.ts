@@ -17,3 +17,8 @@ export function span(code: string): string {
   const ticks = "`".repeat(Math.max(0, ...(code.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return ticks.length === 1 ? `\`${code}\`` : `${ticks} ${code} ${ticks}`;
 }
+
+/** A path as one word of a command that is shown for pasting into a shell. */
+export function shellWord(path: string): string {
+  return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { once } from "es-toolkit/function";
+import { memoize, once } from "es-toolkit/function";
 import { readTextFile } from "../core/encoding.ts";
 import { UserError } from "../core/errors.ts";
 import { contentHash } from "../core/hash.ts";
@@ -87,8 +87,10 @@ function templateOf(templates: Templates, name: string): string {
   return template;
 }
 
+const templateHash = memoize((template: string): string => contentHash(template).slice(0, 12));
+
 export function promptHash(templates: Templates, name: string): string {
-  return contentHash(templateOf(templates, name)).slice(0, 12);
+  return templateHash(templateOf(templates, name));
 }
 
 /**

@@ -96,21 +96,24 @@ export function latestAdapter(corpus: string, stages: readonly Stage[], tasks: r
   return stages.map((stage) => newestFor(foldersOf(corpus, stage), tasks)).findLast((found) => found !== null) ?? null;
 }
 
-interface StartChoice {
-  /** The stages that it may be of, in their order. */
-  before: readonly [Stage, ...Stage[]];
-  tasks: readonly string[];
-  from?: string;
+/** The adapter that --from names. */
+export function namedAdapter(folder: string): Adapter {
+  const adapter = adapterIn(resolve(folder));
+  if (adapter) return adapter;
+  throw new UserError(`${resolve(folder)} holds no adapter. Give --from the folder that an earlier stage wrote.`);
 }
 
-/** The adapter that a stage goes on from: the one named, or else the latest for its tasks, or else the latest. */
-export function startOf(corpus: string, stage: Stage, { before, tasks, from }: StartChoice): Adapter {
-  const start = from
-    ? adapterIn(resolve(from))
-    : (latestAdapter(corpus, before, tasks) ?? latestAdapter(corpus, before));
+/** The adapter that a stage goes on from where none is named: the latest for its tasks, or else the latest. */
+export function startOf(
+  corpus: string,
+  stage: Stage,
+  before: readonly [Stage, ...Stage[]],
+  tasks: readonly string[],
+): Adapter {
+  const start = latestAdapter(corpus, before, tasks) ?? latestAdapter(corpus, before);
   if (start) return start;
   throw new UserError(
-    `${stage} goes on from an adapter, and ${from ? resolve(from) : foldersOf(corpus, before[0])[0]} holds none. ` +
+    `${stage} goes on from an adapter, and ${foldersOf(corpus, before[0])[0]} holds none. ` +
       `Run --stage ${before[0]} first, or name one with --from.`,
   );
 }

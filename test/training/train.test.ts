@@ -201,6 +201,7 @@ describe("adapters", () => {
 
   test("a stage goes on from the one before, wherever that was written, with its base model", async () => {
     expect(await refusal(run({ stage: "calibrate" }))).toContain("Run --stage sft first");
+    expect(await refusal(run({ stage: "calibrate", from: root }))).toContain(`${root} holds no adapter`);
     const sft = await run({ out: join(root, "elsewhere"), baseModel: "a/small", quantization: "none" });
     expect(await refusal(run({ stage: "rlvr" }))).toContain("Run --stage calibrate first");
     expect(await refusal(run({ stage: "calibrate", baseModel: "a/large" }))).toContain("was trained on a/small");

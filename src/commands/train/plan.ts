@@ -6,7 +6,7 @@ import type { Log } from "../../core/log.ts";
 import { MANIFEST_FILE } from "../../corpus/files.ts";
 import { readManifest } from "../../corpus/reader.ts";
 import { requireReviewsApplied } from "../../corpus/reviews/apply.ts";
-import { type Adapter, isTrainedOn, latestAdapter, startOf, trainingIn } from "../../training/adapter.ts";
+import { type Adapter, isTrainedOn, latestAdapter, namedAdapter, startOf, trainingIn } from "../../training/adapter.ts";
 import { contentOf } from "../../training/files.ts";
 import {
   checkpointsOf,
@@ -59,11 +59,9 @@ export function locateModel(name: string): string {
 }
 
 /** Which questions RLVR takes follows from the tasks of the recipe, or else from those of the adapter before it. */
-async function rlvrBasis(dir: string, recipe: RecipeInput, from: string | undefined, log: Log): Promise<Basis> {
+async function rlvrBasis(dir: string, recipe: RecipeInput, named: Adapter | null, log: Log): Promise<Basis> {
   const questions = await questionsOf(dir);
-  const earlier = from
-    ? startOf(dir, "rlvr", { before: ["sft"], tasks: [], from })
-    : latestAdapter(dir, ["sft", "calibrate", "dpo"]);
+  const earlier = named ?? latestAdapter(dir, ["sft", "calibrate", "dpo"]);
   const tasks = recipe.tasks ?? earlier?.job.settings.tasks ?? [];
   const isForProblems = questions.takesProblems(tasks) || !questions.hasTurns;
   if (isForProblems && questions.hasTurns && tasks.length === 0) {
@@ -71,17 +69,18 @@ async function rlvrBasis(dir: string, recipe: RecipeInput, from: string | undefi
   }
   const rows = await questions.rowsFor(tasks);
   const before = [isForProblems ? "calibrate" : "sft", "dpo"] as const;
-  return { rows, start: startOf(dir, "rlvr", { before, tasks: rows.tasks, from }) };
+  return { rows, start: named ?? startOf(dir, "rlvr", before, rows.tasks) };
 }
 
 async function basisOf(dir: string, stage: Stage, recipe: RecipeInput, { from }: Choices, log: Log): Promise<Basis> {
   if (stage === "sft" && from) throw new UserError("sft starts from the base model. Leave out --from.");
   readManifest(dir);
   requireReviewsApplied(dir);
-  if (stage === "rlvr") return rlvrBasis(dir, recipe, from, log);
+  const named = from ? namedAdapter(from) : null;
+  if (stage === "rlvr") return rlvrBasis(dir, recipe, named, log);
   const rows = await rowsWithCompletions(dir, stage);
   if (stage === "sft") return { rows };
-  return { rows, start: startOf(dir, stage, { before: BEFORE[stage], tasks: recipe.tasks ?? rows.tasks, from }) };
+  return { rows, start: named ?? startOf(dir, stage, BEFORE[stage], recipe.tasks ?? rows.tasks) };
 }
 
 function settingsOf({ rows, start: adapter }: Basis, recipe: RecipeInput, choices: Choices): Recipe {

@@ -7,6 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../core/errors.ts";
 import { contentHash } from "../../core/hash.ts";
 import { groupBy } from "../../core/splits.ts";
+import { shellWord } from "../../core/text.ts";
 import { writeAnswer } from "../answer-rows.ts";
 import { datasetCard } from "../card.ts";
 import { writeCase } from "../dialogue-rows.ts";
@@ -119,6 +120,8 @@ export function requireReviewsApplied(dir: string): void {
   const reviews = readReviews(dir);
   const report = reviews.length > 0 ? (readReport(dir) as Report | null) : null;
   if (report && report.review?.follows !== contentHash(reviews)) {
-    throw new UserError(`${dir} has reviews that its training files don't follow yet. Run: tutorforge review ${dir}`);
+    throw new UserError(
+      `${dir} has reviews that its training files don't follow yet. Run: tutorforge review ${shellWord(dir)}`,
+    );
   }
 }
