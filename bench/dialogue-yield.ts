@@ -1,6 +1,6 @@
 // npx tsx bench/dialogue-yield.ts INPUT OUT_DIR [--limit N] [--python PYTHON]
 // Generates with the offline cast, and reports the yield. With --python, each dialogue's final program is also run
-// against its tests by that interpreter, outside any sandbox: give it only for programs that you trust.
+// against its tests by that interpreter, outside any sandbox: give it only for programs that you trust. It needs pytest.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -21,6 +21,8 @@ for test in job["tests"]:
         exec(job["setup"], space)
         exec(job["code"], space)
         if test["kind"] == "statements":
+            if "pytest.approx" in test["input"]:
+                exec("import pytest", space)
             exec(test["input"], space)
         elif test["kind"] == "call":
             assert eval(test["input"], space) == eval(test["expected"]), test
