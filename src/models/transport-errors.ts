@@ -34,8 +34,15 @@ const NO_CREDIT =
 /** llama.cpp's slots share one cache. When they fill it together, each fails, though each would fit alone. */
 const CROWDED = /context size has been exceeded|no slot available/i;
 const CUT_OFF = /max_tokens or model output limit was reached/i;
-const OVERFLOW =
-  /exceed_context_size|context_length_exceeded|maximum context length|exceeds? (the )?(available )?context|context (window|size|length).{0,30}exceed|(prompt|input) is too (long|large)|longer than the (model.s )?context length|exceed context limit|`max_new_tokens` must be|maximum model length|input token count.*exceeds/i;
+/** Few servers have a code for it, and each has its own words. */
+const OVERFLOW = [
+  /exceed_context_size|context_length_exceeded/i,
+  /maximum (context|model|prompt) length/i,
+  /exceeds? (the )?(available )?context|context (window|size|length).{0,30}exceed|context (the )?overflows/i,
+  /(longer|greater) than the (model.s )?context length/i,
+  /(prompt|input)( \(\d+ tokens\))? is too (long|large)|input token count.*exceeds/i,
+  /`max_new_tokens` must be|prompt has \d+ tokens, but/i,
+];
 const FILTERED = /content_filter|content_policy|invalid_prompt|requires moderation/i;
 const WRONG_KEY = /invalid_api_key|(incorrect|invalid) api key|api key (is )?not valid/i;
 const WRONG_MODEL =
@@ -49,7 +56,7 @@ function kindOf(status: number, text: string): TransportErrorKind {
   // An overload lasts for minutes, and eases when fewer calls are sent.
   if (status === 529 || ((status >= 500 || status < 300) && /overloaded/i.test(text))) return "throttled";
   if (CUT_OFF.test(text)) return "length";
-  if (status === 413 || OVERFLOW.test(text)) return "overflow";
+  if (status === 413 || OVERFLOW.some((words) => words.test(text))) return "overflow";
   if (status < 500 && FILTERED.test(text)) return "refusal";
   if (status >= 500 || status === 408 || status === 409) return "server";
   if (status === 401 || WRONG_KEY.test(text)) return "key";
