@@ -21,12 +21,24 @@ export function firstCap(model: RoleModel, agentCap: number, learnedRoom = 0): n
   return model.max_tokens ?? agentCap + Math.max(learnedRoom, mayThink ? ROOM_TO_THINK : 0);
 }
 
+/** A model that repeats itself would fill any cap. */
+function goesInCircles(text: string): boolean {
+  return text.length > 600 && text.split(text.slice(-120)).length > 3;
+}
+
+/** A digit is often a token of its own, and so may each byte of a loop be. */
+function mostTokensIn(text: string): number {
+  const bytes = Buffer.byteLength(text);
+  const single = goesInCircles(text) ? bytes : text.replace(/\D/g, "").length;
+  return single + generousTokens(bytes - single);
+}
+
 /** The tokens that were billed and aren't in the answer itself. */
 function thoughtIn({ text, finish, usage }: StoredCall): number {
   const answer = afterThinking(text);
   // Thinking that was cut off may have no tag, since some templates open it in the prompt.
   const seen = finish === "length" && !/^\s*(\{|```)/.test(answer) ? "" : answer;
-  return usage.completion_tokens - generousTokens(Buffer.byteLength(seen));
+  return usage.completion_tokens - mostTokensIn(seen);
 }
 
 function roomFor(thought: number): number {
@@ -36,11 +48,6 @@ function roomFor(thought: number): number {
 /** The room that later calls should have from the start. One very long thought doesn't set the rule. */
 export function roomShownBy(call: StoredCall): number {
   return Math.min(ROOMS[1], roomFor(thoughtIn(call)));
-}
-
-/** A model that repeats itself would fill any cap. */
-function goesInCircles(text: string): boolean {
-  return text.length > 600 && text.split(text.slice(-120)).length > 3;
 }
 
 /** The cap to ask again with, after the last of `calls` was cut off. Null where a larger one wouldn't help. */

@@ -89,4 +89,6 @@ def test_training_lowers_the_loss_and_the_merged_model_is_the_trained_one(make_j
     assert getattr(base, "is_loaded_in_4bit", False) == (quantization == "nf4")
     ids = torch.arange(2, 40)[None]
     expected = PeftModel.from_pretrained(base, job.folder)(ids).logits
-    assert torch.allclose(AutoModelForCausalLM.from_pretrained(job.folder / "merged")(ids).logits, expected, atol=1e-3)
+    merged = AutoModelForCausalLM.from_pretrained(job.folder / "merged")
+    assert torch.allclose(merged(ids).logits, expected, atol=1e-3)
+    assert merged.generation_config.do_sample

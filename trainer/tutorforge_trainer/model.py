@@ -103,6 +103,8 @@ def merge(job: Job, machine: Machine) -> None:
         # The adapter was fitted to the rounded weights, not to the originals.
         base = base.dequantize()
     model = PeftModel.from_pretrained(base, job.folder).merge_and_unload()
+    # Without this, `transformers serve` ignores a request's temperature, and all the samples of a vote are the same.
+    model.generation_config.do_sample = True
     partial = job.folder / "merged.partial"
     shutil.rmtree(partial, ignore_errors=True)
     model.save_pretrained(partial)
