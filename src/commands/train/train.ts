@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { RunOptions } from "../../config/options.ts";
 import { messageOf, OutsideError, UserError } from "../../core/errors.ts";
 import { type Log, silentLog } from "../../core/log.ts";
+import { shellWord } from "../../core/text.ts";
 import { guardWrites, type OutputFile } from "../../corpus/guard.ts";
 import { writerOf } from "../../corpus/recognition.ts";
 import { defaultFolder, noteLatest, type Trained, type Training, trainingIn } from "../../training/adapter.ts";
@@ -141,7 +142,8 @@ export async function train(options: TrainOptions): Promise<TrainReport> {
   if (options.merge && !existsSync(merged)) {
     const backend = await start();
     await runBackend(backend, "merge");
-    log.info({}, `To serve the model: ${backend.python} -m transformers.cli.transformers serve ${merged}`);
+    const command = [backend.python, "-m", "transformers.cli.transformers", "serve", merged];
+    log.info({}, `To serve the model: ${command.map(shellWord).join(" ")}`);
   }
   return { ...report, training: summary(training), merged: existsSync(merged) ? merged : null };
 }
